@@ -1,0 +1,3 @@
+"""3D face verification with Gaussian mixture models."""
+
+__version__ = "0.1.0"
