@@ -1,0 +1,37 @@
+"""Files to scans in mm; data sets and landmarks."""
+
+from face3d_gui.scans.camera import COMMON_CAMERAS, NeedsCamera, read_camera
+from face3d_gui.scans.correction import parse_units
+from face3d_gui.scans.dataset import Dataset, Record
+from face3d_gui.scans.landmarks import LANDMARK_SUFFIXES, read_landmarks
+from face3d_gui.scans.manifest import read_dataset
+from face3d_gui.scans.read import read_scan
+from face3d_gui.scans.scan import LANDMARKS, MM_PER_UNIT, Camera, Correction, Point, Scan, Source
+from face3d_gui.scans.sources import content_hash, fingerprint, source_for
+from face3d_gui.scans.suffixes import SCAN_SUFFIXES, is_scan, scan_suffix
+
+__all__ = [
+    "COMMON_CAMERAS",
+    "LANDMARKS",
+    "LANDMARK_SUFFIXES",
+    "MM_PER_UNIT",
+    "SCAN_SUFFIXES",
+    "Camera",
+    "Correction",
+    "Dataset",
+    "NeedsCamera",
+    "Point",
+    "Record",
+    "Scan",
+    "Source",
+    "content_hash",
+    "fingerprint",
+    "is_scan",
+    "parse_units",
+    "read_camera",
+    "read_dataset",
+    "read_landmarks",
+    "read_scan",
+    "scan_suffix",
+    "source_for",
+]

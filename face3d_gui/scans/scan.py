@@ -47,6 +47,8 @@ class Source:
     pixel_marks: dict[str, tuple[float, float]] = field(default_factory=dict)  # Column, row.
     point_marks: dict[str, Point] = field(default_factory=dict)  # In the file's coordinates.
     correction: Correction = field(default_factory=Correction)
+    texas: bool = False  # Only its name tells a Texas 3DFRD range image from an 8-bit picture.
+    problem: str = ""  # What is wrong with a camera or landmark file beside it. Reading fails.
 
 
 @dataclass(frozen=True, eq=False)

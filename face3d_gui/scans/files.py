@@ -1,0 +1,86 @@
+"""Reading files that may be missing, damaged or huge."""
+
+import json
+import struct
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from face3d_gui.errors import InputError
+
+MAX_POINTS = 20_000_000
+MAX_TRIANGLES = 2 * MAX_POINTS
+MAX_BYTES = 2_000_000_000
+MAX_LIST_BYTES = 200_000_000
+CUT_SHORT = "it ends too soon; the copy may have been interrupted"
+
+
+class Unusable(Exception):
+    """The cause alone, from a parser that doesn't know the file's name."""
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Turn whatever is wrong with a file into an InputError that names it."""
+    try:
+        yield
+    except Unusable as error:
+        raise InputError(f"{path.name}: {error}.") from error
+    except FileNotFoundError as error:
+        raise InputError(f"{path}: there is no such file.") from error
+    except OSError as error:
+        raise InputError(f"{path.name}: can't be read ({error.strerror or error}).") from error
+    except MemoryError as error:
+        raise InputError(f"{path.name}: there isn't enough memory to read it.") from error
+    except (EOFError, struct.error) as error:
+        raise InputError(f"{path.name}: {CUT_SHORT}.") from error
+    except (ValueError, OverflowError, RecursionError, zlib.error) as error:
+        raise InputError(f"{path.name}: it is damaged ({str(error)[:120]}).") from error
+
+
+def check_count(count: int, limit: int = MAX_POINTS, what: str = "points") -> int:
+    if count < 0:
+        raise Unusable(f"it claims to hold {count} {what}")
+    if count > limit:
+        raise Unusable(f"it holds {count:,} {what}, and the limit is {limit:,}")
+    return count
+
+
+def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+    size = path.stat().st_size
+    if not path.is_file():
+        raise Unusable("it is a folder or a device, not a file")
+    if not check_count(size, limit, "bytes"):
+        raise Unusable("it is empty")
+    return path.read_bytes()
+
+
+def read_text(path: Path) -> str:
+    try:
+        return read_bytes(path, MAX_LIST_BYTES).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise Unusable("it isn't UTF-8 text; save it as UTF-8 (in Excel, “CSV UTF-8”)") from error
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(read_bytes(path, MAX_LIST_BYTES))
+
+
+def parse_xml(data: bytes) -> Element:
+    """The root element, with namespaces dropped from all tags."""
+    try:
+        root: Element = ElementTree.fromstring(data)
+    except (ParseError, DefusedXmlException, LookupError) as error:
+        raise Unusable(f"it isn't complete, plain XML ({error})") from error
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    return root
+
+
+def read_xml(path: Path) -> Element:
+    return parse_xml(read_bytes(path, MAX_LIST_BYTES))

@@ -1,0 +1,125 @@
+"""Finding what belongs with a scan: its camera and its landmarks."""
+
+import hashlib
+import json
+import re
+from dataclasses import asdict
+from pathlib import Path
+
+from face3d_gui.errors import InputError
+from face3d_gui.scans.camera import cameras_in, closest
+from face3d_gui.scans.correction import parse_units
+from face3d_gui.scans.depth import image_size
+from face3d_gui.scans.files import MAX_BYTES, check_count, naming
+from face3d_gui.scans.landmarks import LANDMARK_SUFFIXES, read_landmarks, recognised_landmarks
+from face3d_gui.scans.scan import Camera, Correction, Point, Source
+from face3d_gui.scans.suffixes import DEPTH_SUFFIXES, is_scan, scan_stem, scan_suffix
+
+FOLDERS_ABOVE = 4
+CAMERA_NAME = re.compile("intrinsic|camera|calib", re.IGNORECASE)
+TEXAS_NAME = re.compile(r"Clean_\d+_\d+_\d+_Range\.png", re.IGNORECASE)
+MAX_CAMERA_BYTES = 20_000_000  # Record3D's metadata holds a pose for every frame.
+
+
+def source_for(
+    path: Path,
+    *,
+    camera: Camera | None = None,
+    landmarks: Path | None = None,
+    units: str | None = None,
+) -> Source:
+    return SourceFinder(camera).source(path, landmarks, units)
+
+
+class SourceFinder:
+    """Makes the sources of many scans, looking into each folder once."""
+
+    def __init__(self, camera: Camera | None = None) -> None:
+        self._camera = camera
+        self._listings: dict[Path, dict[str, Path]] = {}
+        self._cameras: dict[Path, list[Camera] | None] = {}
+
+    def source(self, path: Path, landmarks: Path | None = None, units: str | None = None) -> Source:
+        path = path.absolute()
+        texas = bool(TEXAS_NAME.fullmatch(path.name))
+        correction = Correction(mm_per_unit=None if units is None else parse_units(units))
+        marks = read_landmarks(landmarks) if landmarks else None
+        try:
+            is_depth = scan_suffix(path) in DEPTH_SUFFIXES and not texas
+            camera = (self._camera or self._camera_near(path)) if is_depth else None
+            marks = marks or self._landmarks_beside(path)
+        except InputError as error:
+            return Source(path, correction=correction, problem=str(error))
+        return Source(path, camera, point_marks=marks, correction=correction, texas=texas)
+
+    def _listing(self, folder: Path) -> dict[str, Path]:
+        if folder not in self._listings:
+            try:
+                self._listings[folder] = {p.name.lower(): p for p in sorted(folder.iterdir())}
+            except (OSError, ValueError):
+                self._listings[folder] = {}
+        return self._listings[folder]
+
+    def _landmarks_beside(self, path: Path) -> dict[str, Point]:
+        stem = scan_stem(path).lower()
+        # The last is what MeshLab calls it unless told otherwise.
+        for ending in (*LANDMARK_SUFFIXES, "_picked_points.pp"):
+            if found := self._listing(path.parent).get(stem + ending):
+                return recognised_landmarks(found)
+        return {}
+
+    def _camera_near(self, path: Path) -> Camera | None:
+        own = self._listing(path.parent).get(scan_stem(path).lower() + ".json")
+        cameras = (cameras_in(own) if own else None) or self._camera_for_folder(path.parent)
+        if len(cameras) > 1:
+            return closest(cameras, image_size(path))
+        return cameras[0] if cameras else None
+
+    def _camera_for_folder(self, start: Path) -> list[Camera]:
+        if (cameras := self._cameras.get(start)) is not None:
+            return cameras
+        home = start.resolve() if ".." in start.parts else start
+        for folder in (home, *home.parents[:FOLDERS_ABOVE]):
+            if folder not in self._cameras:
+                self._cameras[folder] = self._shared_camera(folder)
+            if (cameras := self._cameras[folder]) is not None:
+                return cameras
+        return []
+
+    def _shared_camera(self, folder: Path) -> list[Camera] | None:
+        """None if the folder has no camera file. Empty if it has several that disagree."""
+        files = self._listing(folder)
+        taken = {scan_stem(path).lower() for path in files.values() if is_scan(path)}
+        found: dict[str, list[Camera]] = {}
+        for name, path in files.items():
+            is_candidate = name.endswith(".json") or name == "metadata"
+            if not is_candidate or name.startswith(".") or path.stem.lower() in taken:
+                continue
+            try:
+                if path.stat().st_size <= MAX_CAMERA_BYTES and (cameras := cameras_in(path)):
+                    found[name] = cameras
+            except (InputError, OSError) as error:
+                if CAMERA_NAME.search(name):  # Any other JSON file may be about anything.
+                    raise InputError(str(error)) from error
+        for hint in (re.compile("depth"), CAMERA_NAME):
+            found = {name: c for name, c in found.items() if hint.search(name)} or found
+        distinct = {tuple(cameras) for cameras in found.values()}
+        if not distinct:
+            return None
+        return list(distinct.pop()) if len(distinct) == 1 else []
+
+
+def content_hash(path: Path) -> str:
+    """Of the file's bytes alone."""
+    with naming(path):
+        check_count(path.stat().st_size, MAX_BYTES, "bytes")
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def fingerprint(source: Source) -> str:
+    """Of all that decides what is read, wherever the file lies."""
+    described = asdict(source) | {"path": [content_hash(source.path), scan_suffix(source.path)]}
+    # Through JSON and back, so that 1 and 1.0 hash alike.
+    plain = json.loads(json.dumps(described, default=float), parse_int=float)
+    return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()
