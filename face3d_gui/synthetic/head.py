@@ -1,0 +1,144 @@
+"""Whole heads, in mm: x to the subject's left, y up, z out of the face, the nose tip at 0."""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import numpy as np
+
+from face3d_gui.arrays import Array, Floats, Ints, Mask
+from face3d_gui.scans.scan import Point
+from face3d_gui.synthetic import ears, identity
+from face3d_gui.synthetic.bust import bare_bust
+from face3d_gui.synthetic.curves import ramp
+from face3d_gui.synthetic.expressions import displacement
+from face3d_gui.synthetic.features import EYE_X, EYE_Y, MOUTH_Y, Features, carve
+from face3d_gui.synthetic.hair import Haircut, grow, random_haircut
+from face3d_gui.synthetic.lattice import ANGLE, MIDLINE, SHAPE, Y, closed_tube
+
+MEAN_LANDMARKS: dict[str, Point] = {
+    "right_eye": (-EYE_X, EYE_Y, -33.2),
+    "left_eye": (EYE_X, EYE_Y, -33.2),
+    "nose": (0.0, 0.0, 0.0),
+    "mouth": (0.0, MOUTH_Y, -15.8),
+}
+_FACE_ROWS = slice(int((Y > 95).sum()), int((Y > -115).sum()))
+_FRONT = slice(int((ANGLE < -1.5).sum()), int((ANGLE < 1.5).sum()))
+_PITCH, _LEFT, _TOP = 0.5, -80.0, 110.0  # Of the table behind `mean_depth`.
+_SHAPE, _DAY, _TAKE = range(3)  # Separate streams of random numbers.
+
+
+@dataclass(frozen=True, eq=False)
+class Head:
+    """A closed bust. All heads have the same triangles, and a vertex means the same on each."""
+
+    points: Floats  # N × 3.
+    triangles: Ints  # Anticlockwise from outside.
+    hair: Mask  # For each point.
+    landmarks: dict[str, Floats]
+
+
+def make_head(
+    person: int | None,
+    expression: str = "neutral",
+    strength: float = 1.0,
+    session: int = 0,
+    seed: int = 0,
+    *,
+    take: int = 0,
+) -> Head:
+    """One of the people of population `seed`, or the mean person for None.
+
+    Each `session` is another day, and each `take` another try at the expression.
+    """
+    key = [seed, 0 if person is None else person + 1]
+    bust, cut, ear_shape = _person(person, seed)
+    day = np.random.default_rng([*key, _DAY, session])
+    if person is not None:
+        bust = bust + identity.drift(day)
+    # Moves are worked out on the mean face, so that they meet this person's own lips and lids.
+    mean = mean_bust()[:, _FACE_ROWS]
+    rng = np.random.default_rng([*key, _TAKE, session, take])
+    moves = displacement(mean.reshape(3, -1).T, expression, rng).T.reshape(mean.shape)
+    thickness, hair = grow(mean_bust(), cut, day)
+    skin = bust.copy()
+    skin[:, _FACE_ROWS] += strength * moves
+
+    row = np.abs(Y - 14).argmin()
+    parts = [(skin + thickness).reshape(3, -1).T]
+    for side in (1, -1):
+        root = skin[:, row, np.abs(ANGLE - side * 1.72).argmin()]
+        parts.append((root + ears.ear_offsets(side, *ear_shape)).reshape(-1, 3))
+    points = np.concatenate(parts, dtype=np.float32)
+    points -= points[_landmark_vertices()["nose"]].copy()
+    return Head(
+        points,
+        _triangles(),
+        np.pad(hair.ravel(), (0, len(points) - hair.size)),
+        {name: points[vertex] for name, vertex in _landmark_vertices().items()},
+    )
+
+
+def mean_depth(x: Floats, y: Floats) -> Floats:
+    """The z of the mean neutral face without hair; NaN off the face."""
+    table = _depth_table()
+    column, row = np.broadcast_arrays((np.asarray(x) - _LEFT) / _PITCH, (_TOP - y) / _PITCH)
+    inside = (column >= 0) & (column < table.shape[1] - 1) & (row >= 0) & (row < len(table) - 1)
+    across, j = np.modf(np.where(inside, column, 0))
+    down, i = np.modf(np.where(inside, row, 0))
+    i, j = i.astype(int), j.astype(int)
+    upper = table[i, j] * (1 - across) + table[i, j + 1] * across
+    lower = table[i + 1, j] * (1 - across) + table[i + 1, j + 1] * across
+    return np.where(inside, upper * (1 - down) + lower * down, np.nan).astype(np.float32)
+
+
+@cache
+def mean_bust() -> Array:
+    """x, y and z over the lattice, without hair or ears."""
+    return _carved(Features())
+
+
+def _carved(features: Features) -> Array:
+    bust = bare_bust().copy()
+    x, _, z = bust[:, _FACE_ROWS, _FRONT]
+    z += (carve(x, Y[_FACE_ROWS], z, features) - z) * ramp(z, -100, -60)
+    return bust
+
+
+@lru_cache(maxsize=8)
+def _person(person: int | None, seed: int) -> tuple[Array, Haircut, tuple[float, float]]:
+    if person is None:
+        return mean_bust(), Haircut(), (1.0, 1.0)
+    rng = np.random.default_rng([seed, person + 1, _SHAPE])
+    bust = identity.reshape(_carved(identity.random_features(rng)), rng)
+    cut = random_haircut(rng)
+    size, flare = rng.uniform(0.9, 1.08), rng.uniform(0.7, 1.4)
+    return bust, cut, (size, flare if cut.ends is None else 0.0)  # Long hair holds ears flat.
+
+
+@cache
+def _triangles() -> Ints:
+    ear = closed_tube(ears.RINGS, ears.AROUND) + SHAPE[0] * SHAPE[1]
+    triangles = np.concatenate([closed_tube(*SHAPE), ear, ear + ears.RINGS * ears.AROUND])
+    triangles.flags.writeable = False  # Every head shares them.
+    return triangles
+
+
+@cache
+def _landmark_vertices() -> dict[str, int]:
+    points = mean_bust().reshape(3, -1).T
+    return {
+        name: int(np.linalg.norm(points - place, axis=1).argmin())
+        for name, place in MEAN_LANDMARKS.items()
+    }
+
+
+@cache
+def _depth_table() -> Array:
+    x, _, z = mean_bust()[:, :, MIDLINE : _FRONT.stop]
+    columns = np.abs(np.arange(_LEFT, -_LEFT + _PITCH, _PITCH))
+    rings = [np.interp(columns, *ring, right=np.nan) for ring in zip(x, z, strict=True)]
+    rows = np.arange(_TOP, -80, -_PITCH)
+    table = np.stack([np.interp(-rows, -Y[:, 0], depths) for depths in np.transpose(rings)], 1)
+    # The face ends before the ears, and where the jaw turns under toward the neck.
+    farthest = np.interp(rows, [-76, -68, -45], [-36, -52, -88])[:, None]
+    return np.where(table > farthest, table, np.nan)
