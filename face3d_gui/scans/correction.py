@@ -26,7 +26,7 @@ def parse_units(units: str) -> float:
         value = 0
     if not 1e-9 < value < 1e9:
         raise InputError(
-            f"“{units}” isn't a unit. Give {', '.join(MM_PER_UNIT)} or the mm in one unit, like 0.1."
+            f"“{units}” isn't a unit. Give {', '.join(MM_PER_UNIT)} or the mm per unit, like 0.1."
         )
     return value
 

@@ -1,5 +1,7 @@
 """Reading files that may be missing, damaged or huge."""
 
+import gzip
+import io
 import json
 import struct
 import zlib
@@ -16,6 +18,7 @@ from face3d_gui.errors import InputError
 MAX_POINTS = 20_000_000
 MAX_TRIANGLES = 2 * MAX_POINTS
 MAX_BYTES = 2_000_000_000
+USUAL_BYTES = 64_000_000
 MAX_LIST_BYTES = 200_000_000
 CUT_SHORT = "it ends too soon; the copy may have been interrupted"
 
@@ -58,6 +61,19 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     if not check_count(size, limit, "bytes"):
         raise Unusable("it is empty")
     return path.read_bytes()
+
+
+def unpacked(data: bytes) -> bytes:
+    """Gzip is told by content: browsers and archivers unpack files without renaming them."""
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    # Measured first and in pieces, so that a file that unpacks without end fills no memory.
+    with gzip.open(io.BytesIO(data)) as stream:
+        start = stream.read(USUAL_BYTES)
+        if len(start) < USUAL_BYTES:
+            return start
+        check_count(stream.seek(MAX_BYTES + 1), MAX_BYTES, "bytes or more when unpacked")
+    return gzip.decompress(data)
 
 
 def read_text(path: Path) -> str:

@@ -1,14 +1,25 @@
 """From a source to a scan."""
 
+from importlib import import_module
+
+import numpy as np
+
 from face3d_gui.errors import InputError
 from face3d_gui.scans.correction import corrected
-from face3d_gui.scans.depth import read_depth
-from face3d_gui.scans.files import naming, read_bytes
+from face3d_gui.scans.files import Unusable, naming, read_bytes
 from face3d_gui.scans.scan import Scan, Source
+from face3d_gui.scans.suffixes import READERS, SCAN_SUFFIXES, scan_suffix
 
 
 def read_scan(source: Source, *, colours: bool = False) -> Scan:
-    if source.problem:
-        raise InputError(f"{source.path.name}: {source.problem}")
-    with naming(source.path):
-        return corrected(read_depth(read_bytes(source.path), source), source)
+    # A damaged file can hold any number, and each reader checks what comes of it.
+    with naming(source.path), np.errstate(all="ignore"):
+        data = read_bytes(source.path)
+        if source.problem:
+            raise InputError(f"{source.path.name}: {source.problem}")
+        module = READERS.get(scan_suffix(source.path))
+        if module is None:
+            raise Unusable(f"it isn't a kind of scan that can be read ({' '.join(SCAN_SUFFIXES)})")
+        # Imported only now: some readers bring in trimesh or Numba.
+        reader = import_module(f"face3d_gui.scans.formats.{module}")
+        return corrected(reader.read(data, source, colours), source)

@@ -9,8 +9,8 @@ from pathlib import Path
 from face3d_gui.errors import InputError
 from face3d_gui.scans.camera import cameras_in, closest
 from face3d_gui.scans.correction import parse_units
-from face3d_gui.scans.depth import image_size
 from face3d_gui.scans.files import MAX_BYTES, check_count, naming
+from face3d_gui.scans.images import image_size
 from face3d_gui.scans.landmarks import LANDMARK_SUFFIXES, read_landmarks, recognised_landmarks
 from face3d_gui.scans.scan import Camera, Correction, Point, Source
 from face3d_gui.scans.suffixes import DEPTH_SUFFIXES, is_scan, scan_stem, scan_suffix

@@ -1,13 +1,21 @@
-"""Which files are scans."""
+"""Which files are scans, and which module of `formats` reads each."""
 
 from pathlib import Path
 
 DEPTH_SUFFIXES = (".png", ".tif", ".tiff")
-SCAN_SUFFIXES = (
-    *(".abs", ".abs.gz", ".bnt", ".wrl", ".pcd", ".xyz"),
-    *(".ply", ".obj", ".stl", ".off", ".glb", ".vtk", ".vtp"),
-    *DEPTH_SUFFIXES,
-)
+READERS = {
+    ".abs": "frgc_abs",
+    ".abs.gz": "frgc_abs",
+    ".bnt": "bosphorus",
+    ".wrl": "vrml",
+    ".pcd": "pcd",
+    ".xyz": "xyz",
+    ".vtk": "vtk_legacy",
+    ".vtp": "vtp",
+    **dict.fromkeys((".ply", ".obj", ".stl", ".off", ".glb"), "meshes"),
+    **dict.fromkeys(DEPTH_SUFFIXES, "depth"),
+}
+SCAN_SUFFIXES = tuple(READERS)
 
 
 def scan_suffix(path: Path) -> str:

@@ -1,48 +1,26 @@
 """Depth images: 16-bit PNG and TIFF with a camera, and Texas 3DFRD's range images."""
 
 import io
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
-from PIL import Image, UnidentifiedImageError
 
 from face3d_gui.arrays import Floats
 from face3d_gui.scans.camera import NeedsCamera, Size, fitted
-from face3d_gui.scans.files import MAX_POINTS, Unusable, check_count, naming
+from face3d_gui.scans.files import Unusable
+from face3d_gui.scans.formats.surface import MAX_COORDINATE
+from face3d_gui.scans.formats.texture import picture_beside
+from face3d_gui.scans.images import DEPTH_MODES, opened_image
 from face3d_gui.scans.scan import Camera, Scan, Source
 
-DEPTH_MODES = ("I;16", "I;16L", "I;16B", "I", "F")
 TEXAS_MM = 0.32
 
 
-def image_size(path: Path) -> Size:
-    with naming(path), path.open("rb") as stream, opened_image(stream) as image:
-        return image.size
-
-
-@contextmanager
-def opened_image(stream: BinaryIO) -> Iterator[Image.Image]:
-    try:
-        with warnings.catch_warnings(action="ignore"), Image.open(stream) as image:
-            check_count(image.width * image.height)
-            yield image
-    except UnidentifiedImageError as error:
-        raise Unusable("it isn't an image, or its header is damaged") from error
-    except Image.DecompressionBombError as error:
-        raise Unusable(f"it holds more points than the limit of {MAX_POINTS:,}") from error
-    except (OSError, SyntaxError, TypeError) as error:
-        raise Unusable(f"the image is cut short or damaged ({error})") from error
-
-
-def read_depth(data: bytes, source: Source) -> Scan:
+def read(data: bytes, source: Source, colours: bool) -> Scan:
     with opened_image(io.BytesIO(data)) as image:
         if source.texas and image.mode == "L":
-            return _texas(np.asarray(image, np.float32))
+            return _texas(np.asarray(image, np.float32), source.path if colours else None)
         if image.mode not in DEPTH_MODES:
             raise Unusable("it is a colour or 8-bit picture, not depth data (16-bit, one channel)")
         depth = np.asarray(image).astype(np.float32)
@@ -51,7 +29,10 @@ def read_depth(data: bytes, source: Source) -> Scan:
     mm_per_unit = source.correction.mm_per_unit
     if mm_per_unit is None and camera.units_per_metre:
         mm_per_unit = 1000 / camera.units_per_metre
-    depth[~(depth > 0)] = np.nan
+    valid = (depth > 0) & (depth < MAX_COORDINATE)
+    if not valid.any():
+        raise Unusable("it holds no valid points")
+    depth[~valid] = np.nan
     depth *= np.float32(mm_per_unit or 1)
     points = np.empty((*depth.shape, 3), np.float32)
     across, up = _rays(camera)
@@ -80,8 +61,12 @@ def _rays(camera: Camera) -> tuple[Floats, Floats]:
     return across.astype(np.float32), up.astype(np.float32)[:, None]
 
 
-def _texas(grey: Floats) -> Scan:
+def _texas(grey: Floats, portrait_beside: Path | None) -> Scan:
     rows, columns = np.indices(grey.shape, np.float32)
     points = TEXAS_MM * np.dstack([columns, -rows, grey])
     points[grey == 0] = np.nan
-    return Scan(points, np.eye(4), True, "Texas range image")
+    portrait = None
+    if portrait_beside:
+        name = portrait_beside.name.replace("_Range", "_Portrait")
+        portrait = picture_beside(portrait_beside, name, grey.shape)
+    return Scan(points, np.eye(4), True, "Texas range image", colours=portrait)

@@ -1,0 +1,117 @@
+"""PLY, OBJ, STL, OFF and GLB, through trimesh."""
+
+import io
+import logging
+import re
+import warnings
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import trimesh
+from scipy.spatial import KDTree
+
+from face3d_gui.arrays import Array
+from face3d_gui.scans.files import Unusable, check_count
+from face3d_gui.scans.formats import complete
+from face3d_gui.scans.formats.surface import Part, as_rgb, surface, transformed
+from face3d_gui.scans.scan import Scan, Source
+from face3d_gui.scans.suffixes import scan_suffix
+
+CHECKS = {
+    "ply": complete.check_ply,
+    "obj": complete.check_obj,
+    "stl": complete.check_stl,
+    "off": complete.check_off,
+    "glb": complete.check_glb,
+}
+logging.getLogger("trimesh").setLevel(logging.CRITICAL)  # It logs a missing texture's traceback.
+
+
+def read(data: bytes, source: Source, colours: bool) -> Scan:
+    kind = scan_suffix(source.path)[1:]
+    data = _plain(data, kind)
+    try:
+        CHECKS[kind](data)
+        scan = surface(kind.upper(), *_parts(data, kind))
+    except (Unusable, MemoryError):
+        raise
+    except Exception as error:  # trimesh raises whatever its parsing happens to trip over.
+        raise Unusable(f"it is cut short or damaged ({str(error)[:80]!a})") from error
+    if kind == "stl":
+        return _welded(scan)
+    return replace(scan, colours=_colours(data, kind, source.path, scan)) if colours else scan
+
+
+def _plain(data: bytes, kind: str) -> bytes:
+    """The same file in the spelling that trimesh reads."""
+    data = data.removeprefix(b"\xef\xbb\xbf")
+    if kind == "ply":
+        header, end, body = data.partition(b"end_header")
+        return header.decode(errors="replace").encode() + end + body
+    if kind == "obj":
+        data = re.sub(rb"(?m)^ +|(?<=\d) +#.*", b"", data.replace(b"\t", b" "))
+    is_text = kind in ("obj", "off") or (kind == "stl" and b"\0" not in data[:1000])
+    return data.decode(errors="replace").encode() if is_text else data
+
+
+def _parts(data: bytes, kind: str, textures_beside: Path | None = None) -> list[Part]:
+    with warnings.catch_warnings(action="ignore"):
+        scene = trimesh.load_scene(
+            io.BytesIO(data),
+            file_type=kind,
+            resolver=textures_beside and trimesh.resolvers.FilePathResolver(str(textures_beside)),
+            process=False,
+            skip_materials=textures_beside is None,
+            fix_texture=textures_beside is not None,
+        )
+        placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
+        check_count(sum(len(scene.geometry[name].vertices) for _, name in placed))
+        return [
+            _part(scene.geometry[name], matrix, textures_beside is not None)
+            for matrix, name in placed
+        ]
+
+
+def _part(mesh: Any, matrix: Array, colours: bool) -> Part:
+    triangles = np.asarray(getattr(mesh, "faces", ())).reshape(-1, 3)
+    if np.linalg.det(matrix) < 0:
+        triangles = triangles[:, ::-1]
+    points = transformed(np.asarray(mesh.vertices), matrix)
+    return Part(points, triangles, _vertex_colours(mesh) if colours else None)
+
+
+def _vertex_colours(mesh: Any) -> Array | None:
+    raw = mesh.metadata.get("_ply_raw", {}).get("vertex", {})
+    if "red" in raw.get("properties", {}) and raw["length"] == len(mesh.vertices):
+        # trimesh takes every float colour to run from 0 to 1.
+        return as_rgb(np.column_stack([raw["data"][name] for name in ("red", "green", "blue")]))
+    visual = mesh.visual
+    if visual.kind == "texture":
+        image = getattr(visual.material, "image", None)
+        image = image or getattr(visual.material, "baseColorTexture", None)
+        if image is None or min(image.size) <= 2:  # It stands in 2 × 2 grey for a missing one.
+            return None
+        visual = visual.to_color()
+    return np.asarray(visual.vertex_colors)[:, :3] if visual.kind else None
+
+
+def _colours(data: bytes, kind: str, path: Path, scan: Scan) -> Array | None:
+    """Read apart, because textures make trimesh split and reorder the points."""
+    try:
+        coloured = surface(kind, *_parts(data, kind, path))
+    except Exception:  # A bad texture only leaves the scan grey.
+        return None
+    if coloured.colours is None or np.array_equal(coloured.points, scan.points):
+        return coloured.colours
+    colours: Array = coloured.colours[KDTree(coloured.points).query(scan.points)[1]]
+    return colours
+
+
+def _welded(scan: Scan) -> Scan:
+    """STL repeats a point for every triangle that meets there."""
+    if scan.triangles is None:
+        return scan
+    points, index = np.unique(scan.points, axis=0, return_inverse=True)
+    return replace(scan, points=points, triangles=index.astype(np.int32)[scan.triangles])

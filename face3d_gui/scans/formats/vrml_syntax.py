@@ -1,0 +1,58 @@
+"""VRML text as a tree of nodes. Versions 1 and 2 share this much."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from face3d_gui.arrays import Floats
+from face3d_gui.scans.files import CUT_SHORT, Unusable
+from face3d_gui.scans.formats.numbers import numbers
+
+STRING_OR_COMMENT = re.compile(rb'("[^"]*")|#[^\r\n]*')
+# A whole run of numbers is one token, which keeps a large mesh out of Python's loop.
+TOKEN = re.compile(rb'"[^"]*"|[][{}]|(?:[-+.\d][^][{}\s,]*+[\s,]*+)++|[^][{}\s,]+')
+NUMBER_START = b"+-.0123456789"
+
+
+@dataclass(eq=False)
+class Node:
+    kind: str
+    fields: dict[str, bytes] = field(default_factory=dict)  # Those that are numbers or strings.
+    children: list["Node"] = field(default_factory=list)  # Nodes in any field, in order.
+
+    def numbers(self, name: str, default: bytes = b"") -> Floats:
+        return numbers(self.fields.get(name, default).replace(b",", b" "))
+
+    def child(self, kind: str) -> "Node":
+        return next((node for node in self.children if node.kind == kind), Node(""))
+
+
+def parse(text: bytes) -> Node:
+    plain = STRING_OR_COMMENT.sub(lambda found: found[1] or b"", text)
+    return _node("", (found[0] for found in TOKEN.finditer(plain)), {})
+
+
+def _node(kind: str, tokens: Iterator[bytes], named: dict[bytes, Node]) -> Node:
+    node, word, label, depth = Node(kind), "", None, 0
+    for token in tokens:
+        if token == b"}":
+            if not kind or depth:
+                raise Unusable("its brackets don't match")
+            return node
+        if token == b"{":
+            node.children.append(_node(word or "?", tokens, named))
+            if label:
+                named[label], label = node.children[-1], None
+        elif token in (b"[", b"]"):
+            depth += 1 if token == b"[" else -1
+        elif token == b"DEF":
+            label = next(tokens, b"").strip()
+        elif token == b"USE":
+            node.children.append(named.get(next(tokens, b"").strip(), Node("")))
+        elif token[0] in NUMBER_START or token.startswith(b'"'):
+            node.fields.setdefault(word, token)
+        else:
+            word = token.decode("latin-1")
+    if kind or depth:
+        raise Unusable(CUT_SHORT)
+    return node

@@ -1,0 +1,42 @@
+"""Opening pictures quietly and within the limits."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from PIL import Image, UnidentifiedImageError
+
+from face3d_gui.scans.files import MAX_POINTS, Unusable, check_count, naming
+
+FORMATS = ("PNG", "TIFF", "JPEG", "PPM", "BMP")
+DEPTH_MODES = ("I;16", "I;16L", "I;16B", "I", "F")
+
+
+def image_size(path: Path) -> tuple[int, int]:
+    with naming(path), path.open("rb") as stream, opened_image(stream) as image:
+        return image.size
+
+
+@contextmanager
+def opened_image(stream: BinaryIO) -> Iterator[Image.Image]:
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(stream, formats=FORMATS) as image:
+            check_count(image.width * image.height)
+            yield image
+    except UnidentifiedImageError as error:
+        raise Unusable("it isn't an image, or its header is damaged") from error
+    except Image.DecompressionBombError as error:
+        raise Unusable(f"it holds more points than the limit of {MAX_POINTS:,}") from error
+    except (OSError, SyntaxError, TypeError) as error:
+        raise Unusable(f"the image is cut short or damaged ({error})") from error
+
+
+def is_picture(path: Path) -> bool:
+    """Whether it is a sound image of something other than depth."""
+    try:
+        with path.open("rb") as stream, opened_image(stream) as image:
+            return image.mode not in DEPTH_MODES
+    except (OSError, ValueError, Unusable):
+        return False
