@@ -1,0 +1,30 @@
+"""A face to a template and a score. The work is done by `methods` and `calibrate`."""
+
+from face3d_gui.recognition.backgrounds import (
+    Background,
+    Cohort,
+    GmmBackground,
+    PcaBackground,
+    RobustBackground,
+    SiftBackground,
+)
+from face3d_gui.recognition.calibration import Calibration, OperatingPoint
+from face3d_gui.recognition.progress import Step
+from face3d_gui.recognition.views import BlockView, Explanation
+
+VERSION = 1  # Raised whenever a background, template or score would come out differently.
+
+__all__ = [
+    "VERSION",
+    "Background",
+    "BlockView",
+    "Calibration",
+    "Cohort",
+    "Explanation",
+    "GmmBackground",
+    "OperatingPoint",
+    "PcaBackground",
+    "RobustBackground",
+    "SiftBackground",
+    "Step",
+]

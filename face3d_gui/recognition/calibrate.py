@@ -1,0 +1,179 @@
+"""Thresholds and probabilities, from people whom the scoring model was not trained on."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from face3d_gui.arrays import Floats, Ints, Mask
+from face3d_gui.errors import InputError
+from face3d_gui.geometry.face import Face
+from face3d_gui.recognition import methods
+from face3d_gui.recognition.backgrounds import Background, PcaBackground
+from face3d_gui.recognition.calibration import Calibration
+from face3d_gui.recognition.progress import Map, Step, Watch, spans, unwatched
+
+FEWEST_PEOPLE = 4
+GROUPS = 4  # Every two of them are held out together once, so every pair of people is.
+_PEOPLE_THAT_DILUTE = 40  # From here on, a UBM hardly knows who was in it.
+_MOST_SCANS = 1500  # Held out and scored, which bounds the table of scores.
+_QUANTILES = 2000
+
+# The background learnt from the marked faces alone, and every face's template under it.
+Refit = Callable[[Mask], tuple[Background, Floats]]
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """Scores with the person who was claimed and the person who was scanned."""
+
+    scores: Floats
+    claimed: Ints
+    scanned: Ints
+
+
+def calibrate(
+    faces: Sequence[Face],
+    subjects: Sequence[str],
+    background: Background,
+    templates: Floats,
+    *,
+    map: Map = map,
+    watch: Watch = unwatched,
+) -> Calibration:
+    # Numbered in order of appearance, so that names have no effect.
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(subjects))}
+    people = np.array([numbers[name] for name in subjects])
+    if len(numbers) < FEWEST_PEOPLE:
+        raise InputError(
+            f"setting a threshold needs usable scans of at least {FEWEST_PEOPLE} people, "
+            f"and there are {len(numbers)}; a dozen or more is better"
+        )
+    rng = np.random.default_rng(background.settings.seed)
+    groups = (rng.permutation(len(numbers)) % GROUPS)[people]
+    scored = rng.permutation(len(people)) < _MOST_SCANS
+    refit = _refitter(faces, people, background, templates, map)
+    folds = list(combinations(range(GROUPS), 2))
+    single, pooled = [], []
+    for done, fold in enumerate(folds):
+        watch(Step("Calibrating on held-out people", done, len(folds)))
+        held = np.isin(groups, fold)
+        one, several = _trials(*refit(~held), people, ~held, np.flatnonzero(held & scored), map)
+        single.append(one)
+        pooled.append(several)
+    watch(Step("Calibrating on held-out people", len(folds), len(folds)))
+    return summarize(_joined(single), _joined(pooled))
+
+
+def _refitter(
+    faces: Sequence[Face], people: Ints, background: Background, templates: Floats, map: Map
+) -> Refit:
+    if people.max() >= _PEOPLE_THAT_DILUTE and not isinstance(background, PcaBackground):
+        return lambda kept: (background, templates)
+
+    def refit(kept: Mask) -> tuple[Background, Floats]:
+        chosen = np.flatnonzero(kept).tolist()
+        learnt = methods.fit_background(
+            [faces[i] for i in chosen],
+            [str(people[i]) for i in chosen],
+            background.settings,
+            map=map,
+        )
+        return learnt, np.array(list(map(lambda face: methods.describe(learnt, face), faces)))
+
+    return refit
+
+
+def _trials(
+    background: Background, templates: Floats, people: Ints, kept: Mask, held: Ints, map: Map
+) -> tuple[Trials, Trials]:
+    """Held-out people enrolled from each one scan, and as impostors' targets from all of theirs."""
+    cohort = methods.make_cohort(background, templates[kept], map=map)
+    probes, scanned = templates[held], people[held]
+    persons = np.unique(scanned)
+    clients = [*probes[:, None], *(probes[scanned == person] for person in persons)]
+
+    def score(span: slice) -> Floats:
+        excluded = np.zeros((len(clients[span]), len(cohort.templates)), bool)
+        references = methods.enrol(background, cohort, clients[span], excluded)
+        return methods.score(background, references, probes)
+
+    scores = np.vstack(list(map(score, spans(len(clients), 32))))
+    rows, columns = np.nonzero(~np.eye(len(held), dtype=bool))
+    single = Trials(scores[rows, columns], scanned[rows], scanned[columns])
+    rows, columns = np.nonzero(persons[:, None] != scanned)
+    return single, Trials(scores[len(held) + rows, columns], persons[rows], scanned[columns])
+
+
+def _joined(trials: list[Trials]) -> Trials:
+    return Trials(
+        np.concatenate([part.scores for part in trials]),
+        np.concatenate([part.claimed for part in trials]),
+        np.concatenate([part.scanned for part in trials]),
+    )
+
+
+def summarize(single: Trials, pooled: Trials) -> Calibration:
+    """Each threshold holds whether people are enrolled from one scan or from several."""
+    from scipy.special import gammainccinv
+
+    impostor, weights, pairs = _impostors(single)
+    # Seeing k errors bounds their mean at 95% confidence; for k = 0 this is the rule of 3.
+    errors = np.concatenate([[0], np.geomspace(0.01, pairs, 300)])
+    rates = np.maximum(gammainccinv(errors + 1, 0.05), 3) / pairs
+    thresholds = np.maximum(
+        _exceeded_by(impostor, weights, errors / pairs),
+        _exceeded_by(*_impostors(pooled)[:2], errors / pairs),
+    )
+    common, rare = _exceeded_by(impostor, weights, np.array([0.05, 0.05 / np.e**2]))
+    genuine = _quantiles(single.scores[single.claimed == single.scanned])
+    return Calibration(
+        subjects=len(np.unique(single.scanned)),
+        pairs=pairs,
+        genuine=genuine,
+        impostor=_quantiles(impostor),
+        rates=rates,
+        thresholds=thresholds,
+        tail=float(rare - common) / 2,
+        log_odds=_log_odds(genuine, _quantiles(impostor), single) if len(genuine) else None,
+    )
+
+
+def _impostors(trials: Trials) -> tuple[Floats, Floats, int]:
+    """Their scores, weights that give each pair of people an equal say, and the number of pairs."""
+    different = trials.claimed != trials.scanned
+    first, second = np.sort([trials.claimed[different], trials.scanned[different]], axis=0)
+    _, pair, counts = np.unique(
+        first * (second.max() + 1) + second, return_inverse=True, return_counts=True
+    )
+    return trials.scores[different], 1 / (counts[pair] * len(counts)), len(counts)
+
+
+def _exceeded_by(scores: Floats, weights: Floats, shares: Floats) -> Floats:
+    """The lowest thresholds that accept no more than these shares of the weight."""
+    order = np.argsort(-scores, kind="stable")
+    first_refused = np.searchsorted(np.cumsum(weights[order]), shares, side="right")
+    refused = scores[order[np.minimum(first_refused, len(order) - 1)]]
+    return np.asarray(np.nextafter(refused, np.float32(np.inf)), np.float64)
+
+
+def _quantiles(scores: Floats) -> Floats:
+    picks = np.linspace(0, len(scores) - 1, min(len(scores), _QUANTILES)).round().astype(int)
+    return np.sort(scores)[picks]
+
+
+def _log_odds(genuine: Floats, impostor: Floats, trials: Trials) -> tuple[float, float]:
+    """Platt's logistic fit at even odds. His soft targets count people, so few can't be certain."""
+    repeated = len(np.unique(trials.claimed[trials.claimed == trials.scanned]))
+    everyone = len(np.unique(trials.claimed))
+    counts = [len(genuine), len(impostor)]
+    targets = np.repeat([1 - 1 / (repeated + 2), 1 / (everyone * (everyone - 1) / 2 + 2)], counts)
+    weights = np.repeat(1 / np.array(counts), counts)
+    design = np.column_stack([np.concatenate([genuine, impostor]), np.ones(sum(counts))])
+    line = np.zeros(2)
+    for _ in range(30):
+        chance = (1 + np.tanh(design @ line / 2)) / 2
+        curvature = (design.T * weights * chance * (1 - chance)) @ design
+        line += np.linalg.lstsq(curvature, design.T @ (weights * (targets - chance)))[0]
+    return max(float(line[0]), 0.0), float(line[1]) if line[0] > 0 else 0.0

@@ -1,0 +1,28 @@
+"""How long work is shared out and reported."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+# Like the builtin `map`: results come in order. It may use threads, and raises to cancel.
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
+
+@dataclass(frozen=True)
+class Step:
+    stage: str
+    done: int
+    total: int
+    log_likelihood: float | None = None  # Mean per block, during EM.
+
+
+Watch = Callable[[Step], None]
+
+
+def unwatched(step: Step) -> None:
+    pass
+
+
+def spans(count: int, size: int) -> list[slice]:
+    """Fixed pieces of work, so that sums don't depend on how many workers there are."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
