@@ -44,6 +44,6 @@ def ear_offsets(side: int, size: float, flare: float) -> Array:
     back, up = _outline()[:, None, ::-side] * share * size
     lobe = ramp(up, -10, -18) * (outward > -1)
     outward = outward + lobe * (1.8 - outward) * 0.8
-    outward = outward - 4 * ramp(back, -2, -10) * ramp(share, 0.5, 1)
-    outward = outward + 5.5 + flare * 0.36 * (back + 3) + 0.13 * up
+    outward = outward - 5 * ramp(back, 2, -10) * ramp(share, 0.3, 0.9)
+    outward = outward + 5 + flare * 0.3 * (back + 3) + 0.13 * up
     return np.dstack([side * outward, up, -back])

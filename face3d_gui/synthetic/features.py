@@ -16,12 +16,12 @@ MOUTH_Y, MOUTH_HALF_WIDTH = -32.5, 25.0
 
 # y, z of the ridge, half the width at 10 mm behind the ridge, and the section's power.
 _NOSE = (
-    (62, -25, 16, 2),
-    (52, -22, 15, 2),
-    (42, -21.5, 11.5, 2),
-    (32, -17.3, 10, 2),
-    (22, -11.3, 10, 2),
-    (12, -5.4, 10.5, 2),
+    (70, -36, 17, 2),
+    (54, -26.5, 15, 2),
+    (42, -23.6, 12, 2),
+    (32, -18.2, 10.5, 2),
+    (22, -11.8, 10.5, 2),
+    (12, -5.7, 10.8, 2),
     (5, -1.4, 11.5, 2.2),
     (0, 0, 12, 2.3),
     (-4, -1.1, 11.8, 2.3),
@@ -88,22 +88,23 @@ def _bones(x: Array, y: Array, features: Features) -> Array:
     beyond_fold = x - (21 + 0.5 * np.clip(-y, -10, 45) - 0.004 * y**2)
     cheek_pad = ramp(beyond_fold, -3, 7) * bell(beyond_fold, 0, 20) * bell(y, -10, 19)
     relief: Array = (
-        2.6 * features.brow_ridge * bell(y, brow_line(x), 9) * ramp(x, 68, 40)
-        - 9.5 * features.socket_depth * pair((29, 35.5), (19, 12.5))
+        2.2 * features.brow_ridge * bell(y, brow_line(x), 9) * ramp(x, 68, 40)
+        - 9.5 * features.socket_depth * pair((28, 35), (19, 12))
+        + 1.2 * blob(x, y, (0, 55), (14, 9))
         - 2.5 * pair((62, 52), (11, 20))
-        + 2.6 * features.cheekbones * pair((47, 10), (17, 15))
-        - 1.8 * pair((48, -24), (13, 18))
+        + 2.8 * features.cheekbones * pair((43, 6), (19, 16))
+        - 1.0 * pair((50, -24), (13, 18))
         + 1.5 * features.smile_lines * cheek_pad
         - 2.0 * pair((20, -4), (9, 12))
-        + 5.0 * features.chin * blob(x, y, (0, -63), (21, 11))
-        - 1.4 * bell(y, -48.5 - 0.012 * x**2, 4) * bell(x, 0, 18)
+        + 5.0 * features.chin * blob(x, y, (0, -62), (19, 11))
+        - 1.0 * bell(y, -48.5 - 0.012 * x**2, 5) * bell(x, 0, 18)
     )
     return relief
 
 
 def _eyes(x: Array, y: Array, z: Array, features: Features) -> Array:
     across, up = x - EYE_X, y - EYE_Y
-    lids = -31.6 - across**2 / 32 - up**2 / 25 - 0.2 * across + 0.12 * up
+    lids = -31.6 - across**2 / 36 - up**2 / 27 - 0.2 * across + 0.12 * up
     inside = eye_opening(x, y, features.eye_opening)
     z = blend(z, lids, 3.0)
     near = bell(across, -1, 15)
@@ -118,10 +119,10 @@ def _nose(x: Array, y: Array, z: Array, features: Features) -> Array:
     across = x / (width * features.ridge_width)
     # Round on top, with straight flanks.
     body = ridge - 10 * across**power / np.sqrt(0.6 + 0.4 * across**2)
-    wing = ((x - 9) / (9 * features.nostril_wings)) ** 2 + ((y + 3.2) / 8) ** 2
-    wings = -25 + 15.5 * (1 - wing**1.6) - 0.45 * (x - 9)
+    wing = ((x - 8.5) / (9 * features.nostril_wings)) ** 2 + ((y + 3.0) / 7.6) ** 2
+    wings = -25 + 14.5 * (1 - wing**1.35) - 0.5 * (x - 9)
     nose = blend(body, np.maximum(wings, -90), 2.5)
-    z = blend(z, nose, 2 + 7 * ramp(y, 0, 16))
+    z = z + (blend(z, nose, 2.5 + 8 * ramp(y, -2, 20)) - z) * ramp(y, -22, -17)
     nostrils: Array = 4.5 * bell(x, 7.5, 3.4) * bell(y, -9.4 + 0.12 * (x - 7.5), 1.7)
     return z - nostrils
 
@@ -132,14 +133,14 @@ def _lips(x: Array, y: Array, features: Features) -> Array:
     full = np.maximum(1 - along**2, 0)
     bow = 1 - 0.17 * bell(x, 0, 3.5)
     upper_edge = 0.8 + 7.2 * features.upper_lip**0.6 * full * bow
-    lower_edge = 0.8 + 9.0 * features.lower_lip**0.6 * full**0.8
+    lower_edge = 0.8 + 9.8 * features.lower_lip**0.6 * full**0.8
     # Each lip rolls out of the line where they meet, and fades into the skin beyond its edge.
     rise = 1 - (1 - np.clip(up / upper_edge, 0, 1)) ** 2.2
     skin = np.exp(-np.maximum(up - upper_edge, 0) / 5)
-    upper = 4.3 * features.upper_lip * rise * skin
+    upper = 3.8 * features.upper_lip * rise * skin
     roll = 1 - (1 - np.clip(-up / (0.6 * lower_edge), 0, 1)) ** 2.2
-    lower = 4.6 * features.lower_lip * roll * bell(np.minimum(up / lower_edge, -0.6), -0.6, 0.6)
-    groove = 0.5 * bell(x, 5.5, 2.6) - 0.7 * bell(x, 0, 3.2)
+    lower = 4.0 * features.lower_lip * roll * bell(np.minimum(up / lower_edge, -0.6), -0.6, 0.55)
+    groove = 0.35 * bell(x, 5.5, 3) - 0.55 * bell(x, 0, 3.4)
     relief: Array = (
         (upper + lower) * full * ramp(along, 1.05, 0.75)
         + 4.6 * blob(x, y, (0, -26), (21, 17))

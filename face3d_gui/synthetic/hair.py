@@ -32,21 +32,23 @@ def random_haircut(rng: np.random.Generator) -> Haircut:
 def grow(bust: Array, cut: Haircut, rng: np.random.Generator) -> tuple[Array, Array]:
     """How hair moves each point of the lattice, and where there is hair."""
     top = cut.hairline
-    line = [(-0.4, top - 1), (0, top), (0.4, top - 1), (0.7, top - 9), (0.95, 72)]
+    line = [(-0.4, top - 1), (0, top), (0.4, top - 1), (0.7, top - 9), (0.95, 76)]
     if cut.ends is None:
-        line += [(1.15, 52), (1.35, 30), (1.5, 40), (1.7, 50), (1.95, 28), (2.2, -8)]
+        line += [(1.15, 56), (1.35, 30), (1.5, 32), (1.7, 50), (1.95, 28), (2.2, -8)]
         line += [(2.6, -25), (np.pi, -28)]
     else:
         line += [(1.1, 42), (1.25, 0), (1.4, cut.ends + 14), (1.6, cut.ends), (1.8, cut.ends)]
         line += [(2.2, cut.ends), (np.pi, cut.ends - 5)]
     fringe = cut.sweep * bell(ANGLE, -float(np.sign(cut.parting)) * 0.4, 0.45)
     edge = spline(np.abs(ANGLE), line)[0] - fringe
+    slope = np.gradient(edge[0], ARC[0])
+    edge = edge + 1.3 * undulation(rng, 4, 200)[:1]
     # The distance from the hairline, so that hair thickens as gently at the temples as on top.
-    inside = (Y - edge) / np.hypot(1, np.gradient(edge[0], ARC[0]))
-    cover = ramp(inside, -1, 11)
+    inside = (Y - edge) / np.hypot(1, slope)
+    cover = ramp(inside, -2, 14)
 
     fade = ramp(Y, CROWN, CROWN - 14)  # All columns meet at the crown.
-    locks = 0.55 * undulation(rng, 4, 45) + 0.9 * undulation(rng, 14, 35)
+    locks = 0.7 * undulation(rng, 4, 30) + 0.9 * undulation(rng, 14, 30)
     parting = 0.45 * bell(ANGLE, cut.parting, 0.06)
     thickness = cut.thickness * (0.45 + 0.55 * ramp(Y, 20, 115) + fade * (0.1 * locks - parting))
     outward = bust - np.array([0, 0, -112], np.float32)[:, None, None]
