@@ -1,0 +1,95 @@
+"""Matching a user's lists and BEE masks to the scans being evaluated."""
+
+import glob
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path, PureWindowsPath
+
+import numpy as np
+
+from face3d_gui import scans
+from face3d_gui.arrays import Ints, Mask
+from face3d_gui.errors import InputError
+from face3d_gui.evaluation.bee import IGNORED, MATCH, NON_MATCH, read_bee
+from face3d_gui.evaluation.scores import same_subject
+from face3d_gui.scans.dataset import Dataset, Record
+
+
+def _places(names: Sequence[str], records: Sequence[Record]) -> Ints:
+    """Each name's index among the records, or -1."""
+    place = {record.name: n for n, record in enumerate(records)}
+    found = scans.find_records(Dataset("", tuple(records)), names)
+    return np.array([place[record.name] if record else -1 for record in found], dtype=int)
+
+
+def listed_scans(path: Path, records: Sequence[Record]) -> Mask:
+    names = scans.read_list(path)
+    places = _places(names, records)
+    if len(absent := np.flatnonzero(places < 0)):
+        raise InputError(
+            f"{path}: {len(absent)} of its {len(names)} scans aren't among those being evaluated, "
+            f"such as {names[absent[0]]}"
+        )
+    return np.isin(np.arange(len(records)), places)
+
+
+def find_frgc_mask(root: Path, name: str) -> Path | None:
+    """Experiment 3 is the 3D one. The others have masks of the same names, for photographs."""
+    other_experiment = re.compile(r"Experiment[^3]")
+    for path in sorted(root.rglob(name)):
+        if not any(other_experiment.fullmatch(part) for part in path.relative_to(root).parts):
+            return path
+    return None
+
+
+def read_mask(path: Path, records: Sequence[Record], root: Path | None) -> Mask:
+    """[reference, probe]. Scans of the mask that aren't among the records are passed over."""
+    matrix = read_bee(path)
+    if not matrix.is_mask:
+        raise InputError(f"{path}: this BEE matrix holds scores, not a mask")
+    queries, targets = (
+        _axis(path, sigset, size, records, root)
+        for sigset, size in zip((matrix.query, matrix.target), matrix.values.shape, strict=True)
+    )
+    marks = np.full((len(records), len(records)), IGNORED, dtype=np.uint8)
+    known = matrix.values[np.ix_(queries >= 0, targets >= 0)]
+    marks[np.ix_(targets[targets >= 0], queries[queries >= 0])] = known.T
+    pairs: Mask = marks != IGNORED
+    wrong = pairs & (marks != np.where(same_subject(records), np.uint8(MATCH), np.uint8(NON_MATCH)))
+    if wrong.any():
+        reference, probe = divmod(int(wrong.argmax()), len(records))
+        raise InputError(
+            f"{path}: the mask disagrees with the data set on whether {records[reference].name} "
+            f"and {records[probe].name} are one subject; is it for other scans, or another order?"
+        )
+    return pairs
+
+
+def _axis(mask: Path, named: str, size: int, records: Sequence[Record], root: Path | None) -> Ints:
+    sigset = _find_sigset(mask, named, root)
+    if sigset is None:
+        if size != len(records):
+            raise InputError(
+                f"{mask}: the mask is for {size} scans and {len(records)} are being evaluated; "
+                f"put its sigset {named!r} beside it to match them by name"
+            )
+        return np.arange(size)
+    names = scans.read_list(sigset)
+    if len(names) != size:
+        raise InputError(f"{mask}: the mask is for {size} scans, but {sigset} lists {len(names)}")
+    places = _places(names, records)
+    if not (places >= 0).any():
+        raise InputError(f"{sigset}: none of its scans is among those being evaluated")
+    return places
+
+
+def _find_sigset(mask: Path, named: str, root: Path | None) -> Path | None:
+    """A mask names its sigsets by the paths that they had on the machine that made it."""
+    name = PureWindowsPath(named).name
+    if not name:
+        return None
+    for path in (mask.parent / named, mask.parent / name):
+        if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for an overlong name.)
+            return path
+    return min(root.rglob(glob.escape(name)), default=None) if root else None

@@ -1,0 +1,45 @@
+"""Dividing a data set so that nobody is tested on what was learnt from them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from face3d_gui.arrays import Ints
+from face3d_gui.errors import InputError
+from face3d_gui.evaluation.scores import subject_numbers
+from face3d_gui.scans.dataset import Record
+
+
+def split(records: Sequence[Record], seed: int) -> tuple[Ints, Ints]:
+    """Training and evaluation indices: as the data set gives them, else half the subjects each.
+
+    A data set that names only one part leaves the other empty.
+    """
+    if any(record.part for record in records):
+        parts = np.array([record.part for record in records])
+        return np.flatnonzero(parts == "train"), np.flatnonzero(parts == "eval")
+    halves = folds(records, 2, seed)
+    return np.flatnonzero(halves == 1), np.flatnonzero(halves == 0)
+
+
+def folds(records: Sequence[Record], k: int, seed: int) -> Ints:
+    """Each scan's fold, from 0 to k - 1. All of a subject's scans share one."""
+    subjects = subject_numbers(records)
+    scans = np.bincount(subjects)
+    if k < 2:
+        raise InputError(f"cross-validation needs at least 2 folds, not {k}")
+    if len(scans) < 2 * k:
+        raise InputError(
+            f"dividing the scans into {k} parts by subject needs at least {2 * k} subjects, "
+            f"and there are {len(scans)}"
+        )
+    order = np.random.default_rng(seed).permutation(len(scans))
+    # Dealing the subjects with several scans first shares out those who give genuine pairs.
+    order = order[np.argsort(scans[order] < 2, kind="stable")]
+    return np.asarray(np.argsort(order) % k)[subjects]
+
+
+def overlap(train_records: Sequence[Record], eval_records: Sequence[Record]) -> tuple[str, ...]:
+    """The subjects who are in both."""
+    trained = {record.subject for record in train_records}
+    return tuple(sorted(trained & {record.subject for record in eval_records}))

@@ -1,0 +1,104 @@
+"""The table of results, as the window, the command line and the exports all show it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from face3d_gui.evaluation.measurement import FARS, Rate
+from face3d_gui.evaluation.result import Result
+
+UNSUPPORTED = "†"
+UNSUPPORTED_NOTE = f"{UNSUPPORTED} Too few subjects to support this rate (rule of three)."
+SYNTHETIC_NOTE = "Results on synthetic scans, not on real people."
+INTERVAL_NOTE = "Ranges are 95% intervals, bootstrapped over subjects."
+NO_VALUE = "–"
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    number: float | None = None  # To sort by.
+    rate: Rate | None = None
+
+    @property
+    def interval(self) -> str:
+        """Such as "81.20–85.00", in per cent. Empty where there is none."""
+        if self.rate is None or self.rate.low is None or self.rate.high is None:
+            return ""
+        return f"{_percent(self.rate.low)}–{_percent(self.rate.high)}"
+
+
+def table_columns(deployed: bool = False) -> tuple[str, ...]:
+    """`deployed` adds the rates at the deployed model's threshold."""
+    return (
+        "Method",
+        "Protocol",
+        "EER",
+        *(f"TAR at {100 * far:g}% FAR" for far in FARS),
+        "Rank-1",
+        "Failure to acquire",
+        *(("FAR at threshold", "TAR at threshold") if deployed else ()),
+        "Localization time",
+        "Time",
+    )
+
+
+def table_cells(result: Result, deployed: bool = False) -> tuple[Cell, ...]:
+    measured = result.measurement
+    rates = [
+        measured.eer,
+        *(measured.tar_at_far[far] for far in FARS),
+        measured.rank_1,
+        measured.failure_to_acquire,
+    ]
+    if deployed:
+        rates += result.deployed or (Rate(None), Rate(None))
+    return (
+        Cell(marked_label(result)),
+        Cell(result.protocol_title),
+        *(Cell(rate_text(rate), rate.value, rate) for rate in rates),
+        Cell(f"{1000 * result.localization_seconds:.1f} ms", result.localization_seconds),
+        Cell(f"{result.seconds:.1f} s", result.seconds),
+    )
+
+
+def table_row(
+    result: Result, deployed: bool = False, *, intervals: bool = False
+) -> tuple[str, ...]:
+    return tuple(
+        f"{cell.text} ({cell.interval})" if intervals and cell.interval else cell.text
+        for cell in table_cells(result, deployed)
+    )
+
+
+def any_deployed(results: Sequence[Result]) -> bool:
+    return any(result.deployed for result in results)
+
+
+def footnotes(results: Sequence[Result]) -> list[str]:
+    """What a reader of these rows needs to be told."""
+    rates = [cell.rate for result in results for cell in table_cells(result, True) if cell.rate]
+    needed = {
+        SYNTHETIC_NOTE: any(result.synthetic for result in results),
+        INTERVAL_NOTE: any(rate.low is not None for rate in rates),
+        UNSUPPORTED_NOTE: any(rate.value is not None and not rate.supported for rate in rates),
+    }
+    return [note for note, applies in needed.items() if applies]
+
+
+def marked_label(result: Result) -> str:
+    return result.label + (" (provisional)" if result.provisional else "")
+
+
+def rate_text(rate: Rate) -> str:
+    if rate.value is None:
+        return NO_VALUE
+    return f"{_percent(rate.value)}%{'' if rate.supported else UNSUPPORTED}"
+
+
+def _percent(share: float) -> str:
+    """Two decimals, or two figures where those would show a small rate as none."""
+    if 0 < share < 0.001:
+        return np.format_float_positional(100 * share, precision=2, fractional=False, trim="-")
+    return f"{100 * share:.2f}"
