@@ -1,11 +1,11 @@
-"""The average skull, jaw, neck and shoulders, without features. All sizes are in mm."""
+"""The average skull, jaw, neck and clothed shoulders, without features. All sizes are in mm."""
 
 from functools import cache
 
 import numpy as np
 
 from face3d_gui.arrays import Array
-from face3d_gui.synthetic.curves import ramp, spline
+from face3d_gui.synthetic.curves import bell, ramp, spline
 from face3d_gui.synthetic.lattice import ANGLE, CROWN, Y
 
 AXIS = -106.0  # The z about which the head's rings are drawn.
@@ -39,12 +39,12 @@ _BODY = (
     (-188, 204, -60, -229),
     (-215, 210, -48, -233),
 )
-# The angle from the front, y of the jaw's lower edge, and the height over which it turns under.
+# The angle from the front, y of the jaw's lower edge, and how far below that it meets the neck.
 _JAW = (
-    (-0.25, -74, 14),
-    (0, -76, 14),
-    (0.25, -74, 14),
-    (0.7, -64, 15),
+    (-0.25, -75, 9),
+    (0, -76, 9),
+    (0.25, -75, 9),
+    (0.7, -66, 12),
     (1.2, -53, 15),
     (1.55, -40, 16),
     (1.85, -10, 22),
@@ -80,7 +80,11 @@ def bare_bust() -> Array:
     body[0] += wide * (width * np.sin(ANGLE) - body[0])
     body[1] += wide * (middle + (front - back) / 2 * np.cos(ANGLE) - body[1])
 
+    neckline = -112 - 26 * bell(ANGLE, 0, 0.9)
+    shirt = 2 * ramp(Y, neckline + 3, neckline - 3) + 2 * bell(Y, neckline - 5, 5)
+    body += shirt * np.stack([np.sin(ANGLE), np.cos(ANGLE)])
+
     edge, turn = spline(np.abs(ANGLE), _JAW)
-    above = ramp(Y, edge - turn, edge + 1.6 * turn)
-    x, z = body + (head - body) * (1 - (1 - above) ** 3.5)
+    above = ramp(Y, edge - turn, edge + 24)
+    x, z = body + (head - body) * (1 - (1 - above) ** 3.6)
     return np.stack([x, np.broadcast_to(Y, x.shape), z]).astype(np.float32)

@@ -25,7 +25,8 @@ def spline(at: Array, table: Sequence[Sequence[float]]) -> Array:
 def ramp(value: Array, start: float | Array, end: float | Array) -> Array:
     """0 at `start`, 1 at `end`, and level at both."""
     t: Array = np.clip((value - start) / (end - start), 0, 1)
-    return t * t * (3 - 2 * t)
+    eased: Array = t * t * (3 - 2 * t)
+    return eased
 
 
 def bell(value: Array, centre: float | Array, width: float | Array) -> Array:

@@ -4,15 +4,15 @@ import numpy as np
 
 from face3d_gui.arrays import Array, Floats
 from face3d_gui.synthetic.curves import bell, blob, ramp
-from face3d_gui.synthetic.features import MOUTH_HALF_WIDTH, lip_line
+from face3d_gui.synthetic.features import MOUTH_HALF_WIDTH, MOUTH_Y
 
 # Where an action pulls (x, y), how widely, and how far in mm (outward, up, forward).
 _ACTIONS = {
-    "corners up": (27, -31, 19, 17, 6.5, 6.5, -5),
+    "corners up": (28, -31, 18, 16, 6.5, 6, -5),
     "corners down": (26, -35, 14, 14, 1, -5, -1),
     "corners in": (25, -32, 16, 14, -4, 0, 2.5),
     "cheeks up": (39, 3, 20, 19, 1.5, 3.5, 4),
-    "cheeks out": (44, -24, 20, 23, 7, 0, 7),
+    "cheeks out": (44, -24, 22, 24, 6, 0, 6),
     "lower lids up": (32, 28, 15, 6, 0, 1.5, 0.6),
     "upper lids up": (31, 41, 13, 5, 0, 1.6, 0),
     "brows up": (32, 59, 27, 16, 0, 6, 0.6),
@@ -20,7 +20,7 @@ _ACTIONS = {
     "brows down": (18, 52, 19, 12, -2.5, -3.5, 2),
     "nose wrinkled": (16, 3, 13, 19, 0.8, 4, 1.8),
     "upper lip up": (11, -23, 16, 10, 0, 3.5, 1.2),
-    "lips back": (0, -32, 22, 14, 0, 0, -2.5),
+    "lips back": (0, -31, 22, 12, 0, 0.8, -2.2),
     "lips out": (0, -28, 24, 18, 0, 0, 3.5),
     "chin up": (0, -52, 21, 15, 0, 2.5, 2.8),
 }
@@ -28,7 +28,7 @@ _ACTIONS = {
 _RECIPES: dict[str, tuple[float, dict[str, float]]] = {
     "neutral": (0, {}),
     "happy": (1.8, {"corners up": 1, "cheeks up": 1, "lower lids up": 1, "lips back": 1}),
-    "surprise": (7.5, {"brows up": 1, "upper lids up": 1, "corners in": 0.7}),
+    "surprise": (7.5, {"brows up": 1, "upper lids up": 1, "corners in": 0.4}),
     "disgust": (
         0.6,
         {"nose wrinkled": 1, "upper lip up": 1, "brows down": 1, "cheeks up": 0.5},
@@ -66,12 +66,12 @@ def displacement(points: Floats, expression: str, rng: np.random.Generator) -> F
 
 def _open_jaw(x: Array, y: Array, z: Array, angle: float) -> Array:
     # The lips part along a line, while the cheeks beside them stretch over a wide band.
-    band = 1.8 + 30 * ramp(np.abs(x), 0.35 * MOUTH_HALF_WIDTH, 60) ** 1.2
-    below = ramp(lip_line(x) - y, -band, band)
+    band = 2 + 30 * ramp(np.abs(x), 0.4 * MOUTH_HALF_WIDTH, 62) ** 1.5
+    below = ramp(MOUTH_Y - y, -band, band)
     follows = below * ramp(z, -125, -60) * ramp(y, -115, -78)
     up, ahead = y - _HINGE_Y, z - _HINGE_Z
     sine, cosine = float(np.sin(angle)), float(np.cos(angle))
-    cavity = 4 * below * (1 - below) * blob(x, z, (0, -15), (17, 40))
+    cavity = 4 * below * (1 - below) * blob(x, z, (0, -15), (20, 40))
     rise = follows * (up * (cosine - 1) - ahead * sine)
-    advance = follows * (ahead * (cosine - 1) + up * sine) - 90 * angle * cavity
+    advance = follows * (ahead * (cosine - 1) + up * sine) - 75 * angle * cavity
     return np.stack([np.zeros_like(x), rise, advance])

@@ -25,7 +25,7 @@ def spoil(
     hair = head.hair[vertex]
     lost = np.zeros(len(distance), bool)
     if faults.noise:
-        spread = sensor.noise * (1 + 0.3 * np.minimum(slope, 4)) + 0.2 * hair
+        spread = sensor.noise * (1 + 0.3 * np.minimum(slope, 4)) + 0.12 * hair
         distance += spread * noise.standard_normal(len(distance), np.float32)
     if faults.spikes:
         shiny = _per_vertex(_regions()["eyes"], head)[vertex]
@@ -46,9 +46,10 @@ def _dark_patches(head: Head, rng: np.random.Generator) -> Mask:
     """The vertices that return too little light."""
     regions = _regions()
     darkness = rng.uniform(0.2, 1.3) * regions["eyes"] + rng.uniform(0, 0.8) * regions["brows"]
-    darkness = _per_vertex(darkness, head) + rng.uniform(0.2, 0.55) * head.hair
+    darkness = _per_vertex(darkness, head) + rng.uniform(0.2, 0.5) * head.hair
     patches = _per_vertex(undulation(rng, 3, 4), head)
-    return darkness * (1 + 0.4 * patches) > 0.9
+    dark: Mask = darkness * (1 + 0.4 * patches) > 0.9
+    return dark
 
 
 def _per_vertex(over_lattice: Array, head: Head) -> Array:

@@ -16,16 +16,16 @@ MOUTH_Y, MOUTH_HALF_WIDTH = -32.5, 25.0
 
 # y, z of the ridge, half the width at 10 mm behind the ridge, and the section's power.
 _NOSE = (
-    (70, -36, 17, 2),
-    (54, -26.5, 15, 2),
-    (42, -23.6, 12, 2),
+    (70, -40, 18, 2),
+    (54, -28, 18, 2),
+    (42, -24, 13, 2),
     (32, -18.2, 10.5, 2),
     (22, -11.8, 10.5, 2),
     (12, -5.7, 10.8, 2),
-    (5, -1.4, 11.5, 2.2),
-    (0, 0, 12, 2.3),
-    (-4, -1.1, 11.8, 2.3),
-    (-8, -5.2, 10.5, 2.2),
+    (5, -1.4, 11.2, 2.2),
+    (0, 0, 11.6, 2.3),
+    (-4, -1.1, 11.2, 2.3),
+    (-8, -5.0, 10, 2.2),
     (-11, -12, 10, 2),
     (-14, -21, 10, 2),
     (-18, -34, 10, 2),
@@ -76,7 +76,7 @@ def eye_opening(x: Array, y: Array, size: float = 1.0) -> Array:
 
 def lip_line(x: Array) -> Array:
     """The y at which the lips meet."""
-    height: Array = MOUTH_Y + 0.7 * bell(np.abs(x), 8, 6) - 0.5 * bell(x, 0, 4)
+    height: Array = MOUTH_Y + 0.5 * bell(np.abs(x), 8, 7) - 0.4 * bell(x, 0, 4)
     return height
 
 
@@ -89,14 +89,15 @@ def _bones(x: Array, y: Array, features: Features) -> Array:
     cheek_pad = ramp(beyond_fold, -3, 7) * bell(beyond_fold, 0, 20) * bell(y, -10, 19)
     relief: Array = (
         2.2 * features.brow_ridge * bell(y, brow_line(x), 9) * ramp(x, 68, 40)
-        - 9.5 * features.socket_depth * pair((28, 35), (19, 12))
+        - 9.5 * features.socket_depth * pair((27, 35), (18, 12.5))
         + 1.2 * blob(x, y, (0, 55), (14, 9))
-        - 2.5 * pair((62, 52), (11, 20))
+        - 4.5 * pair((51, 34), (13, 14))
+        - 2.5 * pair((60, 54), (14, 22))
         + 2.8 * features.cheekbones * pair((43, 6), (19, 16))
         - 1.0 * pair((50, -24), (13, 18))
         + 1.5 * features.smile_lines * cheek_pad
         - 2.0 * pair((20, -4), (9, 12))
-        + 5.0 * features.chin * blob(x, y, (0, -62), (19, 11))
+        + 5.0 * features.chin * blob(x, y, (0, -63), (19, 11))
         - 1.0 * bell(y, -48.5 - 0.012 * x**2, 5) * bell(x, 0, 18)
     )
     return relief
@@ -104,7 +105,7 @@ def _bones(x: Array, y: Array, features: Features) -> Array:
 
 def _eyes(x: Array, y: Array, z: Array, features: Features) -> Array:
     across, up = x - EYE_X, y - EYE_Y
-    lids = -31.6 - across**2 / 36 - up**2 / 27 - 0.2 * across + 0.12 * up
+    lids = -31.6 - across**2 / 36 - up**2 / 27 - 0.24 * across + 0.12 * up
     inside = eye_opening(x, y, features.eye_opening)
     z = blend(z, lids, 3.0)
     near = bell(across, -1, 15)
@@ -119,12 +120,13 @@ def _nose(x: Array, y: Array, z: Array, features: Features) -> Array:
     across = x / (width * features.ridge_width)
     # Round on top, with straight flanks.
     body = ridge - 10 * across**power / np.sqrt(0.6 + 0.4 * across**2)
-    wing = ((x - 8.5) / (9 * features.nostril_wings)) ** 2 + ((y + 3.0) / 7.6) ** 2
-    wings = -25 + 14.5 * (1 - wing**1.35) - 0.5 * (x - 9)
+    wing = ((x - 8) / (8.6 * features.nostril_wings)) ** 2 + ((y + 3.0) / 7.6) ** 2
+    wings = -25 + 14.5 * (1 - wing**1.35) - 0.5 * (x - 8)
     nose = blend(body, np.maximum(wings, -90), 2.5)
     z = z + (blend(z, nose, 2.5 + 8 * ramp(y, -2, 20)) - z) * ramp(y, -22, -17)
-    nostrils: Array = 4.5 * bell(x, 7.5, 3.4) * bell(y, -9.4 + 0.12 * (x - 7.5), 1.7)
-    return z - nostrils
+    nostrils = 4.5 * bell(x, 7.5, 3.4) * bell(y, -9.4 + 0.12 * (x - 7.5), 1.7)
+    carved: Array = z - nostrils
+    return carved
 
 
 def _lips(x: Array, y: Array, features: Features) -> Array:

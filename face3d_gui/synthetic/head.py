@@ -14,6 +14,7 @@ from face3d_gui.synthetic.expressions import displacement
 from face3d_gui.synthetic.features import EYE_X, EYE_Y, MOUTH_Y, Features, carve
 from face3d_gui.synthetic.hair import Haircut, grow, random_haircut
 from face3d_gui.synthetic.lattice import ANGLE, MIDLINE, SHAPE, Y, closed_tube
+from face3d_gui.synthetic.streams import stream
 
 MEAN_LANDMARKS: dict[str, Point] = {
     "right_eye": (-EYE_X, EYE_Y, -33.2),
@@ -23,8 +24,7 @@ MEAN_LANDMARKS: dict[str, Point] = {
 }
 _FACE_ROWS = slice(int((Y > 95).sum()), int((Y > -115).sum()))
 _FRONT = slice(int((ANGLE < -1.5).sum()), int((ANGLE < 1.5).sum()))
-_PITCH, _LEFT, _TOP = 0.5, -80.0, 110.0  # Of the table behind `mean_depth`.
-_SHAPE, _DAY, _TAKE = range(3)  # Separate streams of random numbers.
+_PITCH, _SIDE, _TOP = 0.5, 80.0, 110.0  # Of the table behind `mean_depth`.
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,21 +43,18 @@ def make_head(
     strength: float = 1.0,
     session: int = 0,
     seed: int = 0,
-    *,
-    take: int = 0,
 ) -> Head:
     """One of the people of population `seed`, or the mean person for None.
 
-    Each `session` is another day, and each `take` another try at the expression.
+    Each `session` is another day, with another try at the expression.
     """
-    key = [seed, 0 if person is None else person + 1]
     bust, cut, ear_shape = _person(person, seed)
-    day = np.random.default_rng([*key, _DAY, session])
+    day = stream(seed, person, "day", session)
     if person is not None:
         bust = bust + identity.drift(day)
     # Moves are worked out on the mean face, so that they meet this person's own lips and lids.
     mean = mean_bust()[:, _FACE_ROWS]
-    rng = np.random.default_rng([*key, _TAKE, session, take])
+    rng = stream(seed, person, "expression", session)
     moves = displacement(mean.reshape(3, -1).T, expression, rng).T.reshape(mean.shape)
     thickness, hair = grow(mean_bust(), cut, day)
     skin = bust.copy()
@@ -81,8 +78,8 @@ def make_head(
 def mean_depth(x: Floats, y: Floats) -> Floats:
     """The z of the mean neutral face without hair; NaN off the face."""
     table = _depth_table()
-    column, row = np.broadcast_arrays((np.asarray(x) - _LEFT) / _PITCH, (_TOP - y) / _PITCH)
-    inside = (column >= 0) & (column < table.shape[1] - 1) & (row >= 0) & (row < len(table) - 1)
+    column, row = np.broadcast_arrays(np.abs(x) / _PITCH, (_TOP - y) / _PITCH)
+    inside = (column < table.shape[1] - 1) & (row >= 0) & (row < len(table) - 1)
     across, j = np.modf(np.where(inside, column, 0))
     down, i = np.modf(np.where(inside, row, 0))
     i, j = i.astype(int), j.astype(int)
@@ -108,11 +105,11 @@ def _carved(features: Features) -> Array:
 def _person(person: int | None, seed: int) -> tuple[Array, Haircut, tuple[float, float]]:
     if person is None:
         return mean_bust(), Haircut(), (1.0, 1.0)
-    rng = np.random.default_rng([seed, person + 1, _SHAPE])
+    rng = stream(seed, person, "shape")
     bust = identity.reshape(_carved(identity.random_features(rng)), rng)
     cut = random_haircut(rng)
     size, flare = rng.uniform(0.9, 1.08), rng.uniform(0.7, 1.4)
-    return bust, cut, (size, flare if cut.ends is None else 0.0)  # Long hair holds ears flat.
+    return bust, cut, (size, flare) if cut.ends is None else (0.85, -0.3)  # Tucked under the hair.
 
 
 @cache
@@ -135,7 +132,7 @@ def _landmark_vertices() -> dict[str, int]:
 @cache
 def _depth_table() -> Array:
     x, _, z = mean_bust()[:, :, MIDLINE : _FRONT.stop]
-    columns = np.abs(np.arange(_LEFT, -_LEFT + _PITCH, _PITCH))
+    columns = np.arange(0, _SIDE, _PITCH)
     rings = [np.interp(columns, *ring, right=np.nan) for ring in zip(x, z, strict=True)]
     rows = np.arange(_TOP, -80, -_PITCH)
     table = np.stack([np.interp(-rows, -Y[:, 0], depths) for depths in np.transpose(rings)], 1)

@@ -16,14 +16,14 @@ _TRAITS = {
     "temples": (75, 60, 35, 35, 2.2, 0, 1),
     "glabella": (0, 53, 14, 11, 0, 0, 1.1),
     "brows": (35, 54, 24, 11, 0, 1.3, 1.2),
-    "eyes": (33, 35, 24, 19, 1.6, 1.3, 1.6),
+    "eyes": (33, 35, 21, 19, 1.5, 1.3, 1.6),
     "outer eye corners": (48, 35, 12, 13, 0.8, 1.0, 0.9),
     "nasion": (0, 39, 11, 11, 0, 1.2, 1.5),
     "nose hump": (0, 21, 10, 11, 0, 0, 1.2),
-    "nose": (0, 3, 19, 21, 0, 1.8, 2.0),
-    "nose tip": (0, -1, 10, 10, 0, 1.2, 1.2),
-    "nose tip's width": (7, 0, 7, 10, 0.9, 0, 0),
-    "nostril wings": (17, -4, 11, 12, 1.6, 0.8, 0.8),
+    "nose": (0, 3, 19, 21, 0, 1.4, 1.8),
+    "nose tip": (0, -1, 11, 12, 0, 1.0, 1.1),
+    "nose tip's width": (7, 0, 7, 10, 0.7, 0, 0),
+    "nostril wings": (17, -4, 11, 12, 1.3, 0.8, 0.8),
     "cheekbones": (58, 12, 26, 22, 2, 1.5, 1.8),
     "cheeks": (45, -18, 22, 24, 1.6, 0, 2),
     "under the eyes": (28, 15, 14, 12, 0, 0, 1),
@@ -48,7 +48,7 @@ def _scores(rng: np.random.Generator, *shape: int) -> Array:
 
 
 def random_features(rng: np.random.Generator) -> Features:
-    spread = {"socket_depth": 0.1, "ridge_width": 0.09, "nostril_wings": 0.07, "eye_opening": 0.12}
+    spread = {"socket_depth": 0.1, "ridge_width": 0.07, "nostril_wings": 0.07, "eye_opening": 0.12}
     spread |= {"upper_lip": 0.2, "lower_lip": 0.2, "chin": 0.22}
     names = [field.name for field in fields(Features)]
     scores = zip(names, _scores(rng, len(names)).tolist(), strict=True)
@@ -60,7 +60,7 @@ def reshape(bust: Array, rng: np.random.Generator) -> Array:
     bust = bust + _traits(rng, tuple(_TRAITS))
     bust += _swelling(0.7 * undulation(rng, 30, 30) + 0.25 * undulation(rng, 12, 12))
     bust[0] += 0.8 * _scores(rng, 1) * bell(ARC, 0, 16) * bell(Y, 2, 24)  # A crooked nose.
-    scale = 1 + 0.03 * _scores(rng, 1) + 0.02 * _scores(rng, 3, 1, 1)
+    scale = 1 + 0.03 * _scores(rng, 1) + 0.017 * _scores(rng, 3, 1, 1)
     scaled: Array = bust * scale
     return scaled
 

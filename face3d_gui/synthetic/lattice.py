@@ -15,7 +15,7 @@ def _graded(places: list[float], steps: list[float]) -> Array:
     return np.interp(np.linspace(count[0], count[-1], round(count[-1])), count, fine)
 
 
-_BELOW = _graded([0, 44, 60, 88, 110, -CHEST], [0.8, 0.8, 1.2, 1.3, 4, 7])
+_BELOW = _graded([0, 44, 60, 88, 110, 150, -CHEST], [0.8, 0.8, 1.2, 1.3, 2.2, 2.2, 6])
 _ABOVE = _graded([0, 22, 30, 46, 65, 125, 142, CROWN], [0.9, 1.3, 0.7, 0.8, 1.8, 2.5, 1.2, 0.1])
 _HALF = _graded([0, 0.65, 1.1, 1.7, np.pi], [0.011, 0.013, 0.025, 0.04, 0.07])
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from face3d_gui.scans.scan import LANDMARKS
 from face3d_gui.synthetic.sensors import LASER, Scanner
+from face3d_gui.synthetic.streams import stream
 
 _MARK_COLUMNS = tuple(f"{name}_{axis}" for name in LANDMARKS for axis in ("col", "row"))
 _COLUMNS = ("path", "subject", "set", "expression", "date", *_MARK_COLUMNS, "synthetic")
@@ -29,7 +30,7 @@ def write_person(
 
     name = f"synthetic-{person + 1:02d}"
     (folder / part / name).mkdir(parents=True, exist_ok=True)
-    days = np.sort(np.random.default_rng([seed, person]).integers(_SEMESTER_DAYS, size=scans))
+    days = np.sort(stream(seed, person, "dates").integers(_SEMESTER_DAYS, size=scans))
     rows = []
     for shot, day in enumerate(days.tolist()):
         scan = capture(person, shot, seed=seed, sensor=sensor)

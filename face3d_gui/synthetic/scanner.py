@@ -22,11 +22,11 @@ from face3d_gui.synthetic.sensors import (
     Faults,
     Scanner,
 )
+from face3d_gui.synthetic.streams import stream
 
 __all__ = ["COARSE", "FINE", "LASER", "NO_FAULTS", "Capture", "Faults", "capture", "rotation"]
 
 _NECK = np.array([0, -30, -120], np.float32)  # The head turns about this point.
-_SHOT = 3  # The stream of random numbers after those that make a head.
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,7 @@ def capture(
 
     Expression and pose are random unless given, but shot 0 is neutral and near frontal.
     """
-    rng = np.random.default_rng([seed, 0 if person is None else person + 1, _SHOT, shot])
+    rng = stream(seed, person, "shot", shot)
     expressive, choice = rng.random() < 0.45 and shot > 0, rng.integers(1, len(EXPRESSIONS))
     turns = rng.standard_normal(3).clip(-2.2, 2.2) * (7, 5, 3) * (1 if shot else 0.25)
     yaw, pitch, roll = map(float, turns if pose is None else pose)

@@ -30,8 +30,8 @@ def _camera(width: int, height: int, focal: float, units_per_metre: float) -> Ca
     return Camera(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2, units_per_metre)
 
 
-LASER = Scanner(_camera(320, 360, 1200.0, 20000.0), 1180.0, 0.15, 0.05)
-FINE = Scanner(_camera(640, 480, 2400.0, 20000.0), 1530.0, 0.15, 0.05)
+LASER = Scanner(_camera(320, 360, 1200.0, 20000.0), 1180.0, 0.1, 0.05)
+FINE = Scanner(_camera(640, 480, 2400.0, 20000.0), 1530.0, 0.1, 0.05)
 COARSE = Scanner(_camera(256, 212, 365.0, 1000.0), 710.0, 1.3, 4.0)
 
 USUAL_FAULTS = Faults()
