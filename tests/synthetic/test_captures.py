@@ -8,7 +8,7 @@ import trimesh
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
-from face3d_gui.scans.scan import Camera
+from face3d_gui.scans import Camera, read_dataset, read_scan
 from face3d_gui.synthetic import (
     COARSE,
     FINE,
@@ -120,3 +120,11 @@ def test_a_population_is_written_with_its_labels_and_camera(tmp_path):
     camera = json.loads((tmp_path / "intrinsics.json").read_text(encoding="utf-8"))
     assert camera["intrinsic_matrix"] == [1200, 0, 0, 0, 1200, 0, 159.5, 179.5, 1]
     assert camera["depth_scale"] == 20000
+
+
+@pytest.mark.parametrize("sensor", [LASER, FINE, COARSE])
+def test_a_written_scan_reads_back_in_mm_and_marked_synthetic(tmp_path, sensor):
+    dataset = read_dataset(write_population(tmp_path, (1, 1), (0, 0), sensor=sensor))
+    scan = read_scan(dataset.records[0].source)
+    assert scan.synthetic
+    np.testing.assert_allclose(scan.points, points_of(capture(0, sensor=sensor)), atol=0.01)
