@@ -11,16 +11,18 @@ import numpy as np
 
 from face3d_gui.arrays import Floats
 from face3d_gui.errors import InputError
+from face3d_gui.evaluation.measurement import Measurement
 from face3d_gui.evaluation.result import PALETTE, Result, for_export
 from face3d_gui.evaluation.table import SYNTHETIC_NOTE, marked_label
 from face3d_gui.files import replacing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 PLOTS = ("roc", "det", "cmc", "scores")
 _DASHES = ("-", "--", "-.", ":")
-_DET_TICKS = np.array([1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.05, 0.2, 0.5])
+_DET_TICKS = np.array([1e-5, 1e-4, 0.001, 0.01, 0.05, 0.2, 0.5, 0.8])
 _STYLE: dict[str, Any] = {
     "text.parse_math": False,  # A dollar sign in a label is a dollar sign.
     "svg.fonttype": "none",
@@ -54,29 +56,33 @@ def write_plot(
 def draw(results: Sequence[Result], kind: str, image_format: str) -> bytes:
     from matplotlib import style
     from matplotlib.figure import Figure
-    from matplotlib.lines import Line2D
 
-    labels = _legend(results)
-    legend_lines = sum(label.count("\n") + 1 for label in labels)
-    pens: list[dict[str, Any]] = [
-        {"color": PALETTE[n % len(PALETTE)], "linestyle": _DASHES[n // len(PALETTE) % len(_DASHES)]}
-        for n in range(len(results))
-    ]
     with style.context(["default", _STYLE]):
-        figure = Figure((6.4, 4.3 + 0.2 * legend_lines), dpi=200, layout="constrained")
-        axes = figure.add_subplot()
-        {"roc": _roc, "det": _det, "cmc": _cmc, "scores": _scores}[kind](axes, results, pens)
+        figure = Figure(dpi=200, layout="constrained")
+        if kind == "scores":
+            _score_panels(figure, results)
+        else:
+            _curves(figure, results, kind)
         if any(result.synthetic for result in results):
-            axes.set_title(SYNTHETIC_NOTE, loc="right", fontsize=8, color="#5B6470")
-        handles = [Line2D([], [], **pen) for pen in pens]
-        figure.legend(handles, labels, loc="outside lower center")
+            figure.suptitle(SYNTHETIC_NOTE, x=0.99, ha="right", fontsize=8, color="#5B6470")
         picture = io.BytesIO()
         figure.savefig(picture, format=image_format, metadata={"Date": None})
     return picture.getvalue()
 
 
-def _legend(results: Sequence[Result]) -> list[str]:
-    return [textwrap.fill(f"{marked_label(r)}, {r.protocol_title}", 80) for r in results]
+def _curves(figure: "Figure", results: Sequence[Result], kind: str) -> None:
+    labels = [_caption(result) for result in results]
+    figure.set_size_inches(6.4, 4.3 + 0.2 * sum(label.count("\n") + 1 for label in labels))
+    axes = figure.add_subplot()
+    axes.set_prop_cycle(
+        color=PALETTE * len(_DASHES), linestyle=[dash for dash in _DASHES for _ in PALETTE]
+    )
+    {"roc": _roc, "det": _det, "cmc": _cmc}[kind](axes, [result.measurement for result in results])
+    figure.legend(axes.lines[: len(labels)], labels, loc="outside lower center")
+
+
+def _caption(result: Result) -> str:
+    return textwrap.fill(f"{marked_label(result)} · {result.protocol_title}", 80)
 
 
 def probit(shares: Floats) -> Floats:
@@ -93,12 +99,12 @@ def _decade_below(pairs: int) -> float:
     return float(10 ** -np.ceil(np.log10(max(pairs, 100))))
 
 
-def _roc(axes: "Axes", results: Sequence[Result], pens: Sequence[dict[str, Any]]) -> None:
-    for result, pen in zip(results, pens, strict=True):
-        curve = result.measurement.curve
+def _roc(axes: "Axes", measurements: Sequence[Measurement]) -> None:
+    for measurement in measurements:
+        curve = measurement.curve
         shown = curve.far > 0
-        axes.plot(curve.far[shown], 100 * curve.tar[shown], **pen)
-    least = _decade_below(max(result.measurement.counts.impostor_pairs for result in results))
+        axes.plot(curve.far[shown], 100 * curve.tar[shown])
+    least = _decade_below(max(measurement.counts.impostor_pairs for measurement in measurements))
     ticks = 10.0 ** np.arange(round(np.log10(least)), 1)
     axes.set_xlim(least, 1)
     axes.set(xscale="log", xlabel="False accept rate (%)", ylabel="True accept rate (%)")
@@ -107,14 +113,13 @@ def _roc(axes: "Axes", results: Sequence[Result], pens: Sequence[dict[str, Any]]
     _within_percent(axes)
 
 
-def _det(axes: "Axes", results: Sequence[Result], pens: Sequence[dict[str, Any]]) -> None:
-    for result, pen in zip(results, pens, strict=True):
-        curve = result.measurement.curve
-        axes.plot(probit(curve.far), probit(1 - curve.tar), **pen)
-    counts = [result.measurement.counts for result in results]
-    ticks = np.r_[_DET_TICKS, 0.8, 0.95]
-    far = ticks[ticks >= _decade_below(max(c.impostor_pairs for c in counts)) * 0.99][:-1]
-    frr = ticks[ticks >= _decade_below(max(c.genuine_pairs for c in counts)) * 0.99]
+def _det(axes: "Axes", measurements: Sequence[Measurement]) -> None:
+    for measurement in measurements:
+        curve = measurement.curve
+        axes.plot(probit(curve.far), probit(1 - curve.tar))
+    counts = [measurement.counts for measurement in measurements]
+    far = _DET_TICKS[_decade_below(max(c.impostor_pairs for c in counts)) * 0.99 <= _DET_TICKS]
+    frr = _DET_TICKS[_decade_below(max(c.genuine_pairs for c in counts)) * 0.99 <= _DET_TICKS]
     axes.axline((0, 0), slope=1, color="#8A929C", linewidth=0.8, linestyle=":")
     axes.set_xticks(probit(far), _percents(far))
     axes.set_yticks(probit(frr), _percents(frr))
@@ -122,11 +127,11 @@ def _det(axes: "Axes", results: Sequence[Result], pens: Sequence[dict[str, Any]]
     axes.set(xlabel="False accept rate (%)", ylabel="False reject rate (%)")
 
 
-def _cmc(axes: "Axes", results: Sequence[Result], pens: Sequence[dict[str, Any]]) -> None:
-    for result, pen in zip(results, pens, strict=True):
-        cmc = result.measurement.cmc
-        axes.plot(np.arange(1, len(cmc) + 1), 100 * cmc, **pen)
-    last = max(2, *(len(result.measurement.cmc) for result in results))
+def _cmc(axes: "Axes", measurements: Sequence[Measurement]) -> None:
+    for measurement in measurements:
+        cmc = measurement.cmc
+        axes.plot(np.arange(1, len(cmc) + 1), 100 * cmc)
+    last = max(2, *(len(measurement.cmc) for measurement in measurements))
     ticks = np.outer(10 ** np.arange(len(str(last))), (1, 2, 5)).ravel()
     axes.set_xlim(1, last)
     axes.set(xscale="log", xlabel="Rank", ylabel="Identification rate (%)")
@@ -140,15 +145,21 @@ def _within_percent(axes: "Axes") -> None:
     axes.set_ylim(low, 100 + (100 - low) / 100)
 
 
-def _scores(axes: "Axes", results: Sequence[Result], pens: Sequence[dict[str, Any]]) -> None:
-    for result, pen in zip(results, pens, strict=True):
+def _score_panels(figure: "Figure", results: Sequence[Result]) -> None:
+    """A panel for each result, since methods score on different scales."""
+    figure.set_size_inches(6.4, max(3.6, 1 + 1.3 * len(results)))
+    for row, result in enumerate(results):
+        axes = figure.add_subplot(len(results), 1, row + 1)
         bins = result.measurement.histograms
-        genuine, impostor = (
-            counts / max(counts.sum(), 1) / np.diff(bins.edges)
-            for counts in (bins.genuine, bins.impostor)
-        )
-        axes.stairs(genuine, bins.edges, fill=True, alpha=0.4, color=pen["color"])
-        axes.stairs(impostor, bins.edges, linewidth=1.4, **pen)
+        for label, counts, colour in (
+            ("Impostor pairs", bins.impostor, PALETTE[1]),
+            ("Genuine pairs", bins.genuine, PALETTE[0]),
+        ):
+            shares = 100 * counts / max(counts.sum(), 1)
+            axes.stairs(shares, bins.edges, fill=True, alpha=0.65, color=colour, label=label)
         if result.threshold is not None:
-            axes.axvline(result.threshold, color=pen["color"], linewidth=1, linestyle=":")
-    axes.set(xlabel="Score (impostor pairs outlined, genuine pairs filled)", ylabel="Density")
+            axes.axvline(result.threshold, color="black", linewidth=1, ls=":", label="Threshold")
+        axes.set_title(_caption(result), loc="left", fontsize=9)
+        axes.set_ylabel("Pairs (%)")
+    axes.set_xlabel("Score")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)

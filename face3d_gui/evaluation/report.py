@@ -57,7 +57,8 @@ table { border-collapse: collapse; width: 100%; font-size: 14px;
 th, td { padding: 7px 10px; text-align: right; vertical-align: top; border-top: 1px solid #e3e6ea }
 th { color: #5b6470; font-weight: 600; vertical-align: bottom; border-top: 0 }
 tr > :first-child, .runs tr > :nth-child(2) { text-align: left }
-td small { display: block; white-space: nowrap }
+.runs td:nth-child(n+3) { white-space: nowrap }
+td small { display: block }
 small, .quiet, figcaption { color: #5b6470 }
 p.quiet { font-size: 13px; margin: 8px 0 0 }
 .key { display: inline-block; width: 10px; height: 10px; border-radius: 5px; margin-right: 7px }

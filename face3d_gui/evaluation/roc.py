@@ -89,7 +89,9 @@ def _log_spaced(last: int, count: int) -> Ints:
 def histograms(scores: SortedScores) -> Histograms:
     both = (scores.genuine, scores.impostor)
     ends = np.concatenate([np.r_[ascending[:1], ascending[-1:]] for ascending in both])
-    edges = np.histogram_bin_edges(ends.astype(np.float64), HISTOGRAM_BINS)
+    low, high = (float(ends.min()), float(ends.max())) if len(ends) else (0, 0)
+    margin = 0 if low < high else max(abs(low), 1) / 2
+    edges = np.linspace(low - margin, high + margin, HISTOGRAM_BINS + 1)
     inner = edges[1:-1].astype(np.float32)
     genuine, impostor = (
         np.diff(np.searchsorted(ascending, inner), prepend=0, append=len(ascending))

@@ -1,9 +1,8 @@
 """The table of results, as the window, the command line and the exports all show it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-import numpy as np
 
 from face3d_gui.evaluation.measurement import FARS, Rate
 from face3d_gui.evaluation.result import Result
@@ -98,7 +97,10 @@ def rate_text(rate: Rate) -> str:
 
 
 def _percent(share: float) -> str:
-    """Two decimals, or two figures where those would show a small rate as none."""
+    """Two decimals, and more where those would hide a small rate, or a few misses."""
+    decimals = 2
     if 0 < share < 0.001:
-        return np.format_float_positional(100 * share, precision=2, fractional=False, trim="-")
-    return f"{100 * share:.2f}"
+        decimals = 1 - math.floor(math.log10(100 * share))
+    elif 0.9999 < share < 1:
+        decimals = 3
+    return f"{100 * share:.{decimals}f}"
