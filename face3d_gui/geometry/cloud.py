@@ -1,0 +1,142 @@
+"""Any surface as evenly spread points with normals, which is what the search for a face reads."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from face3d_gui.arrays import Floats, Ints
+from face3d_gui.compiled import compiled
+
+CELL = 5.0  # mm between points.
+NORMAL_RADIUS = 9.0
+CUBES_PER_SQUARE = 1.3  # That a tilted surface passes through.
+SIDE = 1 << 20  # Cells along each axis of a key.
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    points: Floats
+    normals: Floats  # Unit vectors of either sign: meshes are wound both ways.
+    area: float  # That each point stands for: 1, or more where the scan is coarser than CELL.
+
+
+def cloud_of(points: Floats, spacing: float = 0.0) -> Cloud:
+    """`spacing` is that of the points given, where it is known."""
+    thin = thinned(points, CELL)
+    counts, _, normals = neighbourhoods(thin, thin, max(NORMAL_RADIUS, 1.6 * spacing))
+    on_surface = counts >= 4
+    return Cloud(thin[on_surface], normals[on_surface], max(1.0, (spacing / CELL) ** 2))
+
+
+def spacing_between(points: Floats, extent: float) -> float:
+    """The usual distance between scattered points on a surface, from how many cubes they fill."""
+    cell = extent / 400
+    while (count := len(thinned(points, cell))) > max(len(points) / 6, 8):
+        cell *= 1.5
+    return cell * float(np.sqrt(count / CUBES_PER_SQUARE / len(points)))
+
+
+def thinned(points: Floats, cell: float) -> Floats:
+    """The mean of the points in each cube, leaving out those that are missing."""
+    return _cube_means(np.require(points.reshape(-1, 3), np.float32, "CW"), float(cell))
+
+
+def neighbourhoods(points: Floats, centres: Floats, radius: float) -> tuple[Ints, Floats, Floats]:
+    """For a ball around each centre: its points' count, their mean's offset, and their normal."""
+    keys = _keys(points, radius)
+    order = np.argsort(keys, kind="stable")
+    return _moments(points[order], keys[order], centres, radius)
+
+
+@compiled
+def _key(x: float, y: float, z: float, cell: float) -> int:
+    """Beyond SIDE cells, far past any room, keys repeat."""
+    i, j, k = int(x / cell + SIDE / 2), int(y / cell + SIDE / 2), int(z / cell + SIDE / 2)
+    return (i % SIDE * SIDE + j % SIDE) * SIDE + k % SIDE
+
+
+@compiled
+def _keys(points: Floats, cell: float) -> Ints:
+    keys = np.empty(len(points), np.int64)
+    for n in range(len(points)):
+        keys[n] = _key(points[n, 0], points[n, 1], points[n, 2], cell)
+    return keys
+
+
+@compiled
+def _cube_means(points: Floats, cell: float) -> Floats:
+    size = 2
+    while size < 2 * len(points):
+        size *= 2
+    slots, keys = np.zeros(size, np.int32), np.empty(len(points) + 1, np.int64)
+    sums, count = np.empty((len(points) + 1, 4)), 0
+    for n in range(len(points)):
+        if not abs(points[n, 0]) + abs(points[n, 1]) + abs(points[n, 2]) < 1e12:
+            continue
+        key = _key(points[n, 0], points[n, 1], points[n, 2], cell)
+        slot = (key * 0x2545F4914F6CDD1D >> 36) & (size - 1)
+        while slots[slot] and keys[slots[slot]] != key:
+            slot = (slot + 1) & (size - 1)
+        if not slots[slot]:
+            count += 1
+            slots[slot], keys[count], sums[count] = count, key, 0
+        for axis in range(3):
+            sums[slots[slot], axis] += points[n, axis]
+        sums[slots[slot], 3] += 1
+    means = np.empty((count, 3), np.float32)
+    for n in range(count):
+        for axis in range(3):
+            means[n, axis] = sums[n + 1, axis] / sums[n + 1, 3]
+    return means
+
+
+@compiled
+def _first_from(keys: Ints, key: int) -> int:
+    low, high = 0, len(keys)
+    while low < high:
+        half = (low + high) // 2
+        low, high = (half + 1, high) if keys[half] < key else (low, half)
+    return low
+
+
+@compiled
+def _moments(
+    points: Floats, keys: Ints, centres: Floats, radius: float
+) -> tuple[Ints, Floats, Floats]:
+    counts = np.zeros(len(centres), np.int64)
+    offsets, normals = np.empty_like(centres), np.empty_like(centres)
+    for n in range(len(centres)):
+        own = _key(centres[n, 0], centres[n, 1], centres[n, 2], radius)
+        sx = sy = sz = xx = xy = xz = yy = yz = zz = 0.0
+        for column in range(9):
+            key = own + ((column // 3 - 1) * SIDE + column % 3 - 1) * SIDE
+            m = _first_from(keys, key - 1)
+            while m < len(keys) and keys[m] <= key + 1:
+                x, y = points[m, 0] - centres[n, 0], points[m, 1] - centres[n, 1]
+                z = points[m, 2] - centres[n, 2]
+                m += 1
+                if x * x + y * y + z * z < radius * radius:
+                    counts[n] += 1
+                    sx, sy, sz = sx + x, sy + y, sz + z
+                    xx, xy, xz = xx + x * x, xy + x * y, xz + x * z
+                    yy, yz, zz = yy + y * y, yz + y * z, zz + z * z
+        share = 1 / max(counts[n], 1)
+        offsets[n, 0], offsets[n, 1], offsets[n, 2] = sx * share, sy * share, sz * share
+        xx, xy, xz = xx - sx * sx * share, xy - sx * sy * share, xz - sx * sz * share
+        yy, yz, zz = yy - sy * sy * share, yz - sy * sz * share, zz - sz * sz * share
+        normals[n, 0], normals[n, 1], normals[n, 2] = _thinnest_axis(xx, xy, xz, yy, yz, zz)
+    return counts, offsets, normals
+
+
+@compiled
+def _thinnest_axis(
+    xx: float, xy: float, xz: float, yy: float, yz: float, zz: float
+) -> tuple[float, float, float]:
+    """A covariance's least eigenvector is its adjugate's greatest, found by power iteration."""
+    a, b, c = yy * zz - yz * yz, xz * yz - xy * zz, xy * yz - xz * yy
+    d, e, f = xx * zz - xz * xz, xy * xz - xx * yz, xx * yy - xy * xy
+    x, y, z = (a, b, c) if a >= max(d, f) else (b, d, e) if d >= f else (c, e, f)
+    for _ in range(3):
+        x, y, z = a * x + b * y + c * z, b * x + d * y + e * z, c * x + e * y + f * z
+    length = np.sqrt(x * x + y * y + z * z)
+    return (x / length, y / length, z / length) if length > 0 else (0.0, 0.0, 1.0)

@@ -1,0 +1,87 @@
+"""Image filters that know that NaN means missing."""
+
+import cv2
+import numpy as np
+
+from face3d_gui.arrays import Floats, Mask
+from face3d_gui.compiled import compiled
+
+
+def blur(image: Floats, sigma: float) -> Floats:
+    """A Gaussian mean of the pixels that exist, `sigma` pixels wide."""
+    known = np.isfinite(image)
+    total = cv2.GaussianBlur(np.where(known, image, np.float32(0)), (0, 0), sigma)
+    weight = cv2.GaussianBlur(known.astype(np.float32), (0, 0), sigma)
+    return np.where(known, total / np.maximum(weight, np.float32(1e-9)), np.float32(np.nan))
+
+
+def eroded(mask: Mask, pixels: int) -> Mask:
+    return cv2.erode(mask.astype(np.uint8), np.ones((2 * pixels + 1,) * 2, np.uint8)) > 0
+
+
+def slopes(depth: Floats, pitch: float) -> tuple[Floats, Floats]:
+    """dz/dx and dz/dy with y up: central differences, one-sided at an edge."""
+    return _slopes(np.array(depth, np.float32, order="C"), float(pitch))
+
+
+@compiled
+def _difference(before: float, here: float, after: float) -> float:
+    if np.isnan(before):
+        return 0.0 * here if np.isnan(after) else after - here
+    return here - before if np.isnan(after) else (after - before) / 2 + 0.0 * here
+
+
+@compiled
+def _slopes(depth: Floats, pitch: float) -> tuple[Floats, Floats]:
+    rows, columns = depth.shape
+    across, up = np.empty_like(depth), np.empty_like(depth)
+    for r in range(rows):
+        for c in range(columns):
+            left = depth[r, c - 1] if c > 0 else np.nan
+            right = depth[r, c + 1] if c + 1 < columns else np.nan
+            above = depth[r - 1, c] if r > 0 else np.nan
+            below = depth[r + 1, c] if r + 1 < rows else np.nan
+            across[r, c] = _difference(left, depth[r, c], right) / pitch
+            up[r, c] = _difference(below, depth[r, c], above) / pitch
+    return across, up
+
+
+def interpolated(image: Floats, longest: float, steepest: float = np.inf) -> Floats:
+    """Fill gaps linearly along rows and columns, the shorter way counting for more.
+
+    A gap stays open if it is over `longest` pixels, or if the last channel differs across it by
+    more than `steepest`: that is the edge of one surface in front of another.
+    """
+    filled = np.array(image, np.float32, order="C").reshape(*image.shape[:2], -1)
+    _fill(filled, float(longest), float(steepest))
+    return filled.reshape(image.shape)
+
+
+@compiled
+def _fill(image: Floats, longest: float, steepest: float) -> None:
+    rows, columns, channels = image.shape
+    flat = image.reshape(rows * columns, channels)
+    total, weight = np.zeros_like(flat), np.zeros(rows * columns, np.float32)
+    for line in range(rows + columns):
+        first, stride, count = (
+            (line * columns, 1, columns) if line < rows else (line - rows, columns, rows)
+        )
+        last = -1
+        for place in range(count):
+            end = first + place * stride
+            if np.isnan(flat[end, channels - 1]):
+                continue
+            span = place - last
+            start = end - span * stride
+            if last >= 0 and 1 < span <= longest + 1:  # noqa: SIM102
+                if abs(flat[end, channels - 1] - flat[start, channels - 1]) <= steepest:
+                    for k in range(1, span):
+                        weight[start + k * stride] += 1 / span**2
+                        for a in range(channels):
+                            value = flat[start, a] + (flat[end, a] - flat[start, a]) * k / span
+                            total[start + k * stride, a] += value / span**2
+            last = place
+    for pixel in range(rows * columns):
+        if weight[pixel] > 0:
+            for a in range(channels):
+                flat[pixel, a] = total[pixel, a] / weight[pixel]

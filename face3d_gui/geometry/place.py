@@ -1,0 +1,159 @@
+"""A first answer to where the face is and how large, from landmarks or from a search."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from face3d_gui.arrays import Floats
+from face3d_gui.geometry.cloud import CELL, Cloud, cloud_of, spacing_between
+from face3d_gui.geometry.face import Marks
+from face3d_gui.geometry.match import Match
+from face3d_gui.geometry.mesh import area_normals, sample_surface
+from face3d_gui.geometry.rigid import moved, rigid_fit
+from face3d_gui.geometry.search import CERTAIN, FOUND, Found, refined, search
+from face3d_gui.geometry.units import extent_of, settle, trial_scales
+from face3d_gui.geometry.window import middle, spacing_of
+from face3d_gui.scans.scan import LANDMARKS, Scan
+from face3d_gui.synthetic.head import MEAN_LANDMARKS
+
+COARSEST = 14.0  # mm between points, beyond which no face can be made out.
+FEWEST_POINTS = 50
+SHOWN_CANDIDATES = 8
+
+
+class NoFace(Exception):
+    """Ends a localization. The message is a quality problem."""
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    scale: float
+    size_known: bool
+    pose: Floats  # Rigid, from the scan in mm to the face's frame.
+    marks: tuple[Marks, ...]
+    match: Match | None = None  # If a search was made.
+
+
+def sight_of(scan: Scan, centre: Floats) -> Floats:
+    """The direction from `centre`, in mm, to the sensor; zeros if there was no single one."""
+    if not scan.is_grid:
+        return np.zeros(3)
+    distance = float(np.linalg.norm(centre))
+    sensor_at_origin = distance > 250 and -centre[2] > 0.7 * distance
+    return -centre.astype(np.float64) / distance if sensor_at_origin else np.array([0.0, 0.0, 1.0])
+
+
+def by_landmarks(scan: Scan) -> Placement:
+    if missing := [name.replace("_", " ") for name in LANDMARKS if name not in scan.landmarks]:
+        raise NoFace(
+            f"no landmarks: md and icp need the {', '.join(missing)} marked; "
+            "mark them, or use auto, which needs none"
+        )
+    marked = np.array([scan.landmarks[name] for name in LANDMARKS], np.float64)
+    mean = np.array([MEAN_LANDMARKS[name] for name in LANDMARKS])
+    spread = float(np.linalg.norm(marked - marked.mean(0)))
+    if not 0 < spread < np.inf:
+        raise NoFace("no landmarks: the four marks aren't four different places")
+    average = float(np.linalg.norm(mean - mean.mean(0))) / spread
+    scale, known = (1.0, True) if scan.in_mm else settle(average)
+    marked *= scale
+    pose = rigid_fit(marked, mean)
+    residuals = np.linalg.norm(moved(marked, pose) - mean, axis=1)
+    captions = tuple(
+        f"{name.replace('_', ' ')}: {residual:.1f} mm"
+        for name, residual in zip(LANDMARKS, residuals, strict=True)
+    )
+    return Placement(scale, known, pose, (Marks("Landmarks", "landmarks", marked, captions),))
+
+
+class _Surface:
+    """A scan that can be made into a cloud at any scale."""
+
+    def __init__(self, scan: Scan) -> None:
+        self.scan = scan
+        self.spacing = spacing_of(scan.points) if scan.is_grid else 0.0
+        points = self._sampled(1.0 if scan.in_mm else np.inf)
+        self.points = points[np.isfinite(points[:, 0] + points[:, 1] + points[:, 2])]
+        if len(self.points) < FEWEST_POINTS:
+            raise NoFace(f"no face: the scan has only {len(self.points)} points")
+        self.extent = 1.0 if scan.is_grid and scan.in_mm else extent_of(self.points)
+        if not self.extent:
+            raise NoFace("no face: the scan's points are all in one place")
+        self.triangles = (
+            scan.triangles if scan.triangles is not None and len(scan.triangles) else None
+        )
+        if self.triangles is not None:
+            areas = np.linalg.norm(area_normals(scan.points, self.triangles), axis=1)
+            self.spacing = float(np.sqrt(2 * middle(areas)))
+        elif not self.spacing:
+            self.spacing = spacing_between(self.points, self.extent)
+
+    def _sampled(self, scale: float) -> Floats:
+        if not (self.scan.is_grid and self.spacing):
+            return self.scan.points.reshape(-1, 3)
+        stride = max(1, int(0.6 * CELL / (self.spacing * scale)))
+        return self.scan.points[::stride, ::stride].reshape(-1, 3)
+
+    def cloud(self, scale: float) -> Cloud:
+        if self.triangles is not None:
+            return cloud_of(sample_surface(self.scan.points * scale, self.triangles, 0.6 * CELL))
+        points = self.points if self.scan.in_mm else self._sampled(scale)
+        # In a room the usual spacing is the far wall's, and the face is sampled more finely.
+        return cloud_of(points * scale, 0.0 if self.extent * scale > 1500 else self.spacing * scale)
+
+    def sight(self, scale: float) -> Floats:
+        sample = self.points[:: max(1, len(self.points) // 200)]
+        return sight_of(self.scan, sample.mean(0) * scale)
+
+    def search(self, scale: float, *, resize: bool) -> Found | None:
+        scan = self.scan
+        return search(
+            self.cloud(scale),
+            self.sight(scale),
+            upright=scan.is_grid or scan.oriented_by_user,
+            resize=resize,
+            nose=scan.landmarks["nose"] * scale if "nose" in scan.marked_by_user else None,
+        )
+
+
+def by_search(scan: Scan) -> Placement:
+    """The likeliest face, however unlikely: the caller judges its match."""
+    surface = _Surface(scan)
+    scale, known = (1.0, True) if scan.in_mm else settle(_average_scale(surface))
+    found = surface.search(scale, resize=False)
+    if found is None:
+        raise NoFace("no face: nothing in the scan is shaped like one")
+    return Placement(scale, known, found.best.pose, _candidates(found), found.best)
+
+
+def _average_scale(surface: _Surface) -> float:
+    """The mm per unit at which the likeliest face is of average size."""
+    score, average = 0.0, 0.0
+    for scale in trial_scales(surface.extent):
+        found = surface.search(scale, resize=True) if surface.spacing * scale < COARSEST else None
+        if found is None or found.best.score < 0.75 * FOUND:
+            continue
+        match = found.best
+        for _ in range(2):  # Sampling and scoring are made for a face of about the right size.
+            pose = match.pose.copy()
+            pose[:3, :3] *= match.size
+            scale /= match.size
+            cloud, sight = surface.cloud(scale), surface.sight(scale)
+            match = next(iter(refined(cloud, pose[None], sight, resize=True)), match)
+        if match.score > score:
+            score, average = match.score, scale / match.size
+        if score >= CERTAIN:
+            break
+    if score < FOUND:
+        raise NoFace("no face: nothing in the scan is shaped like one, at any size")
+    return average
+
+
+def _candidates(found: Found) -> tuple[Marks, ...]:
+    shown = [found.best]
+    for match in found.others:
+        if all(np.linalg.norm(match.nose - other.nose) > 10 for other in shown):
+            shown.append(match)
+    shown = shown[:SHOWN_CANDIDATES]
+    noses = np.array([match.nose for match in shown])
+    return (Marks("Candidates", "candidates", noses, tuple(f"{m.score:.2f}" for m in shown)),)

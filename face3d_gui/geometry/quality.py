@@ -1,0 +1,71 @@
+"""A grade for a localized face, with its reasons."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from face3d_gui.arrays import Floats
+from face3d_gui.geometry.face import GRADES, Face, Quality, image_axes
+from face3d_gui.geometry.match import Match
+from face3d_gui.geometry.rigid import angles_of
+from face3d_gui.geometry.search import FOUND
+
+NO_FACE = "no face: nothing in the scan is shaped like one"
+
+
+def grade(face: Face, pose: Floats, match: Match | None, sight: Floats, movement: float) -> Quality:
+    """`pose` made the face, and `match` is the mean head's best fit to the same surface."""
+    if match is None or match.score < FOUND:
+        return Quality("unusable", (NO_FACE,), {"match": match.score if match else 0.0})
+    measures = _measures(face, pose, match, sight) | {"movement": movement}
+    problems = sorted(_problems(measures), key=lambda problem: -problem[0])
+    problems = [problem for problem in problems if problem[0]]
+    worst = problems[0][0] if problems else 0
+    return Quality(GRADES[worst], tuple(text for _, text in problems), measures)
+
+
+def _measures(face: Face, pose: Floats, match: Match, sight: Floats) -> dict[str, float]:
+    x, y = image_axes(face.pitch)
+    middle = np.hypot(x / 55, (y[:, None] - 5) / 60) < 1
+    left_over = pose @ np.linalg.inv(match.pose)
+    toward = match.pose[:3, :3] @ sight if sight.any() else np.array([0.0, 0.0, 1.0])
+    yaw, pitch, roll = angles_of(match.pose) if sight.any() else (0.0, 0.0, 0.0)
+    return {
+        "match": match.score,
+        "residual": match.residual,
+        "yaw": yaw,
+        "pitch": pitch,
+        "roll": roll,
+        "turn": _degrees(toward[2]),
+        "seen_share": float(face.seen[middle].mean()),
+        "offset": float(np.linalg.norm(left_over[:3, 3])),
+        "tilt": _degrees((np.trace(left_over[:3, :3]) - 1) / 2),
+        "spacing": face.sensor.spacing,
+        "depth_step": face.sensor.depth_step,
+    }
+
+
+def _degrees(cosine: float) -> float:
+    return float(np.degrees(np.arccos(np.clip(cosine, -1, 1))))
+
+
+def _level(value: float, *limits: float) -> int:
+    """How many of the limits for fair, poor and unusable it is over."""
+    return sum(value > limit for limit in limits)
+
+
+def _problems(m: dict[str, float]) -> Iterator[tuple[int, str]]:
+    yield _level(m["turn"], 35, 60, 105), f"turned too far: {m['turn']:.0f}° from the sensor"
+    coarseness = max(m["spacing"], m["depth_step"] / 2.5)
+    steps = f", in depth steps of {m['depth_step']:.0f} mm" if m["depth_step"] >= 1 else ""
+    yield _level(coarseness, 2.6, 4.5), f"too coarse: points {m['spacing']:.1f} mm apart{steps}"
+    # Turning hides up to half of the face, and has been counted already.
+    missing = 1 - m["seen_share"] / np.interp(m["turn"], (20, 90), (1, 0.45))
+    holes = f"too many holes: {m['seen_share']:.0%} of the face was measured"
+    yield _level(missing, 0.15, 0.35, 0.6), holes
+    yield _level(m["movement"], 1.5, 4), f"subject moved: rows are up to {m['movement']:.1f} mm out"
+    yield _level(-m["match"], -0.42, -0.35), f"poor fit: it matches a face by {m['match']:.2f} of 1"
+    yield (
+        max(_level(m["offset"], 15, 25, 40), _level(m["tilt"], 15, 25, 45)),
+        f"poor fit: the range image is {m['offset']:.0f} mm and {m['tilt']:.0f}° off the face",
+    )

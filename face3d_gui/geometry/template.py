@@ -1,0 +1,73 @@
+"""The generator's mean head, made ready to be looked for."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from face3d_gui.arrays import Floats, Ints
+from face3d_gui.compiled import compiled
+from face3d_gui.geometry.cloud import cloud_of, neighbourhoods
+from face3d_gui.geometry.mesh import area_normals, sample_surface
+from face3d_gui.synthetic.head import make_head
+
+VOXEL = 2.5  # mm
+CORNER = (-105.0, -135.0, -135.0)
+VOXELS = (84, 96, 66)
+REACH = 25.0  # mm from the head within which a point is compared with it.
+EGG_RADIUS = 38.0  # mm. At this scale a head has no nose, eyes or chin.
+
+
+@dataclass(frozen=True, eq=False)
+class Template:
+    points: Floats
+    normals: Floats  # Outward.
+    egg_normals: Floats  # Those of a head without features.
+    weights: Floats  # 1 in the middle of the face, and less where hair or a collar may be.
+    nearest: Ints  # For each voxel, the nearest point, or -1 beyond REACH.
+
+
+@cache
+def template() -> Template:
+    head = make_head(None)
+    surface = cloud_of(sample_surface(head.points, head.triangles, 2.5))
+    inside = (surface.points[:, 1] > CORNER[1] - 10) & (surface.points[:, 2] > CORNER[2] - 10)
+    points, normals = surface.points[inside], surface.normals[inside]
+    nearest = _nearest(points)
+
+    voxels = ((head.points[head.triangles[:, 0]] - CORNER) // VOXEL).astype(int)
+    in_box = ((voxels >= 0) & (voxels < VOXELS)).all(1)
+    outward = 1e-3 * (points - (0, 0, -95))
+    np.add.at(
+        outward,
+        nearest[*voxels[in_box].T],
+        area_normals(head.points, head.triangles[in_box]),
+    )
+    normals *= np.sign((normals * outward).sum(1, keepdims=True))
+    egg = neighbourhoods(surface.points, points, EGG_RADIUS)[2]
+    egg *= np.sign((egg * (points - (0, 0, -95))).sum(1, keepdims=True))
+    return Template(points, normals, egg, _weights(points), nearest)
+
+
+def _weights(points: Floats) -> Floats:
+    x, y, z = points.T
+    outward = np.sqrt((x / 85) ** 2 + ((y + 2) / 88) ** 2 + ((z + 10) / 95) ** 2)
+    return np.asarray(np.clip((1.1 - outward) / 0.4, 0, 1), np.float32)
+
+
+@compiled
+def _nearest(points: Floats) -> Ints:
+    nearest = np.full(VOXELS, -1, np.int16)
+    least = np.full(VOXELS, (REACH / VOXEL) ** 2, np.float32)
+    span = int(REACH / VOXEL) + 1
+    for n in range(len(points)):
+        x = (points[n, 0] - CORNER[0]) / VOXEL - 0.5
+        y = (points[n, 1] - CORNER[1]) / VOXEL - 0.5
+        z = (points[n, 2] - CORNER[2]) / VOXEL - 0.5
+        for i in range(max(int(x) - span, 0), min(int(x) + span + 1, VOXELS[0])):
+            for j in range(max(int(y) - span, 0), min(int(y) + span + 1, VOXELS[1])):
+                across = (i - x) ** 2 + (j - y) ** 2
+                for k in range(max(int(z) - span, 0), min(int(z) + span + 1, VOXELS[2])):
+                    if across + (k - z) ** 2 < least[i, j, k]:
+                        least[i, j, k], nearest[i, j, k] = across + (k - z) ** 2, n
+    return nearest
