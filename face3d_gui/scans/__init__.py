@@ -3,8 +3,10 @@
 from face3d_gui.scans.camera import COMMON_CAMERAS, NeedsCamera, read_camera
 from face3d_gui.scans.correction import parse_units
 from face3d_gui.scans.dataset import Dataset, Record
+from face3d_gui.scans.folder import dataset_of_files, read_dataset
+from face3d_gui.scans.labels import with_labels
 from face3d_gui.scans.landmarks import LANDMARK_SUFFIXES, read_landmarks
-from face3d_gui.scans.manifest import read_dataset
+from face3d_gui.scans.lists import find_records, read_list
 from face3d_gui.scans.read import read_scan
 from face3d_gui.scans.scan import LANDMARKS, MM_PER_UNIT, Camera, Correction, Point, Scan, Source
 from face3d_gui.scans.sources import content_hash, fingerprint, source_for
@@ -25,13 +27,17 @@ __all__ = [
     "Scan",
     "Source",
     "content_hash",
+    "dataset_of_files",
+    "find_records",
     "fingerprint",
     "is_scan",
     "parse_units",
     "read_camera",
     "read_dataset",
     "read_landmarks",
+    "read_list",
     "read_scan",
     "scan_suffix",
     "source_for",
+    "with_labels",
 ]

@@ -1,20 +1,53 @@
-import csv
-from dataclasses import replace
+"""A data set from a table of paths and subjects."""
+
+import os
+import unicodedata
 from pathlib import Path
 
 from face3d_gui.scans.dataset import Dataset, Record
-from face3d_gui.scans.scan import LANDMARKS, Camera
+from face3d_gui.scans.files import Unusable, naming, read_text
+from face3d_gui.scans.labels import labelled, some, with_iso_dates
 from face3d_gui.scans.sources import SourceFinder
+from face3d_gui.scans.table import Row, read_table
+
+MANIFEST_NAMES = ("manifest.csv", "manifest.tsv")
 
 
-def read_dataset(path: Path, *, camera: Camera | None = None) -> Dataset:
-    path = path / "manifest.csv" if path.is_dir() else path
-    finder = SourceFinder(camera)
-    records = []
-    for row in csv.DictReader(path.read_text("utf-8-sig").splitlines()):
-        name, subject, part = row.pop("path"), row.pop("subject"), row.pop("set", "")
-        cells = {m: (row.pop(f"{m}_col", ""), row.pop(f"{m}_row", "")) for m in LANDMARKS}
-        marks = {m: (float(c), float(r)) for m, (c, r) in cells.items() if c and r}
-        source = replace(finder.source(path.parent / name), pixel_marks=marks)
-        records.append(Record(name, subject, source, part, row))
-    return Dataset(path.absolute().parent.name, tuple(records))
+def read_manifest(path: Path, finder: SourceFinder) -> Dataset:
+    with naming(path):
+        rows = read_table(read_text(path), ("path",))
+        if rows is None:
+            raise Unusable("it has no header with the columns “path” and “subject”")
+        if not rows:
+            raise Unusable("it lists no scans")
+        if "subject" not in rows[0].cells:
+            raise Unusable(f"it has no “subject” column, only {some(list(rows[0].cells))}")
+        _check_filled(rows)
+        records: list[Record] = []
+        lines: dict[str, int] = {}
+        for row in with_iso_dates(rows):
+            name = row.cells["path"].replace("\\", "/")
+            file = path.parent / name
+            first = lines.setdefault(os.path.normcase(os.path.normpath(file)), row.line)
+            if first != row.line:
+                raise Unusable(f"lines {first} and {row.line} both list {name}; remove one")
+            records.append(labelled(Record(name, "", finder.source(file)), row))
+    title = path.parent.resolve().name if path.name.lower() in MANIFEST_NAMES else path.stem
+    return Dataset(title, tuple(records), _alike_subjects(records))
+
+
+def _check_filled(rows: list[Row]) -> None:
+    is_split = any(row.cells.get("set") for row in rows)
+    for row in rows:
+        for column in ("path", "subject", "set") if is_split else ("path", "subject"):
+            if not row.cells[column]:
+                raise Unusable(f"line {row.line} has no {column}")
+
+
+def _alike_subjects(records: list[Record]) -> tuple[str, ...]:
+    spellings: dict[str, set[str]] = {}
+    for record in records:
+        key = unicodedata.normalize("NFKC", record.subject).casefold().lstrip("0")
+        spellings.setdefault(key, set()).add(record.subject)
+    alike = [" and ".join(sorted(names)) for names in spellings.values() if len(names) > 1]
+    return (f"These are taken to be different subjects: {some(alike)}.",) if alike else ()

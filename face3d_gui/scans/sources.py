@@ -12,12 +12,12 @@ from face3d_gui.scans.correction import parse_units
 from face3d_gui.scans.files import MAX_BYTES, check_count, naming
 from face3d_gui.scans.images import image_size
 from face3d_gui.scans.landmarks import LANDMARK_SUFFIXES, read_landmarks, recognised_landmarks
+from face3d_gui.scans.names import is_texas
 from face3d_gui.scans.scan import Camera, Correction, Point, Source
 from face3d_gui.scans.suffixes import DEPTH_SUFFIXES, is_scan, scan_stem, scan_suffix
 
 FOLDERS_ABOVE = 4
 CAMERA_NAME = re.compile("intrinsic|camera|calib", re.IGNORECASE)
-TEXAS_NAME = re.compile(r"Clean_\d+_\d+_\d+_Range\.png", re.IGNORECASE)
 MAX_CAMERA_BYTES = 20_000_000  # Record3D's metadata holds a pose for every frame.
 
 
@@ -41,7 +41,7 @@ class SourceFinder:
 
     def source(self, path: Path, landmarks: Path | None = None, units: str | None = None) -> Source:
         path = path.absolute()
-        texas = bool(TEXAS_NAME.fullmatch(path.name))
+        texas = is_texas(path)
         correction = Correction(mm_per_unit=None if units is None else parse_units(units))
         marks = read_landmarks(landmarks) if landmarks else None
         try:

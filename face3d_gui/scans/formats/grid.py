@@ -15,7 +15,7 @@ MIN_EXTENT_MM = 40  # A "mm" file whose whole scene is smaller was converted to 
 def grid_scan(
     format: str, planes: Floats, valid: Mask, *, in_mm: bool, colours: Array | None = None
 ) -> Scan:
-    """`planes` is 3 × rows × columns, top row first. A grid that doesn't face along z is a cloud."""
+    """`planes` is 3 × rows × columns, top row first. One that faces askew becomes a cloud."""
     planes = planes.astype(np.float32)
     valid = valid & (np.abs(planes) < MAX_COORDINATE).all(axis=0)
     if not valid.any():

@@ -1,4 +1,4 @@
-"""VRML 1 and 2 meshes. VTK's importer can end the process on a damaged file, so this one is ours."""
+"""VRML 1 and 2 meshes, read here because VTK's importer can end the process."""
 
 from collections.abc import Iterator
 from pathlib import Path

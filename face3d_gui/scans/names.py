@@ -1,0 +1,70 @@
+"""What the file names of well-known data sets say."""
+
+import re
+from pathlib import Path
+
+from face3d_gui.scans.dates import month_first
+from face3d_gui.scans.suffixes import scan_stem, scan_suffix
+
+FRGC_NAME = re.compile(r"(\d{5})d\d+", re.IGNORECASE)
+TEXAS_NAME = re.compile(r"Clean_\d+_(\d+)_(\d{14})_Range", re.IGNORECASE)
+BOSPHORUS_NAME = re.compile(r"(bs\d{3})_([a-z]+)_(\w+)_\d+", re.IGNORECASE)
+BU_3DFE_NAME = re.compile(r"([FM]\d{4})_([A-Z]{2})\d\d[A-Z]{2}_(?:F3D|RAW)", re.IGNORECASE)
+CASIA_NAME = re.compile(r"(\d{3})-\d{3}")
+GAVAB_NAME = re.compile(r"(cara\d+)_([a-z]+)\d*", re.IGNORECASE)
+
+BU_3DFE_EXPRESSIONS = {
+    "ne": "neutral",
+    "an": "anger",
+    "di": "disgust",
+    "fe": "fear",
+    "ha": "happy",
+    "sa": "sadness",
+    "su": "surprise",
+}
+GAVAB_EXPRESSIONS = {"sonrisa": "smile", "risa": "laugh", "gesto": "gesture"}
+GAVAB_POSES = {
+    "frontal": "front",
+    "arriba": "up",
+    "abajo": "down",
+    "derecha": "right",
+    "izquierda": "left",
+}
+
+
+def is_texas(path: Path) -> bool:
+    return scan_suffix(path) == ".png" and bool(TEXAS_NAME.fullmatch(path.stem))
+
+
+def named_subject(path: Path) -> tuple[str, dict[str, str]] | None:
+    """The subject and tags, if the name follows a known pattern."""
+    stem = scan_stem(path)
+    if found := FRGC_NAME.fullmatch(stem):
+        return found[1], {}
+    if found := TEXAS_NAME.fullmatch(stem):
+        return found[1], _given(date=month_first(found[2]))
+    if found := BOSPHORUS_NAME.fullmatch(stem):
+        return found[1].lower(), _bosphorus_tags(found[2].lower(), found[3].lower())
+    if found := BU_3DFE_NAME.fullmatch(stem):
+        return found[1].upper(), _given(expression=BU_3DFE_EXPRESSIONS.get(found[2].lower()))
+    if found := GAVAB_NAME.fullmatch(stem):
+        pose = GAVAB_POSES.get(found[2].lower())
+        expression = "neutral" if pose else GAVAB_EXPRESSIONS.get(found[2].lower())
+        return found[1].lower(), _given(expression=expression, pose=pose)
+    if (found := CASIA_NAME.fullmatch(stem)) and scan_suffix(path) == ".wrl":
+        return found[1], {}
+    return None
+
+
+def _bosphorus_tags(kind: str, detail: str) -> dict[str, str]:
+    if kind in ("n", "e"):
+        return {"expression": "neutral" if kind == "n" else detail}
+    if kind in ("lfau", "ufau", "cau"):  # Action units of the lower or upper face, or combined.
+        return {"expression": f"{kind}_{detail}"}
+    if kind in ("yr", "pr", "cr"):
+        return {"pose": f"{kind}_{detail}"}
+    return _given(occlusion=detail if kind == "o" else None)
+
+
+def _given(**tags: str | None) -> dict[str, str]:
+    return {name: value for name, value in tags.items() if value}
