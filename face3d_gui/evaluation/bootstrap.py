@@ -4,13 +4,15 @@ A replicate is a weight for each subject: how often they were drawn. It weights 
 or per pair of subjects, so no score is touched once for each replicate.
 """
 
+from statistics import NormalDist
+
 import numpy as np
 
 from face3d_gui.arrays import Floats, Ints, Mask
 from face3d_gui.evaluation.measurement import Curve
 from face3d_gui.evaluation.trials import Trials
 
-REPLICATES = 500
+REPLICATES = 1000
 RUNGS_PER_DECADE = 5
 
 
@@ -60,8 +62,8 @@ def replicated_far(weights: Floats, trials: Trials, ascending_thresholds: Floats
 def replicated_curves(weights: Floats, trials: Trials, curve: Curve) -> tuple[Floats, Floats]:
     """FAR and TAR at the curve's thresholds, each [replicate, point]."""
     far, tar = _far_along(weights, trials, curve), _tar_along(weights, trials, curve)
-    usable = np.isfinite(far[:, -1] + tar[:, -1])
-    return far[usable], tar[usable]
+    tar[np.isnan(far)] = np.nan
+    return far, tar
 
 
 def _tar_along(weights: Floats, trials: Trials, curve: Curve) -> Floats:
@@ -87,18 +89,33 @@ def _far_along(weights: Floats, trials: Trials, curve: Curve) -> Floats:
 
 def tar_at(far: Floats, tar: Floats, target: float) -> Floats:
     """Each replicate chooses its own threshold, so the threshold's uncertainty is included."""
-    return tar[np.arange(len(tar)), (far <= target).sum(axis=1) - 1]
+    return np.asarray(tar[np.arange(len(tar)), (far <= target).sum(axis=1) - 1])
 
 
 def equal_error(far: Floats, tar: Floats) -> Floats:
     closest = np.arange(len(tar)), np.abs(far + tar - 1).argmin(axis=1)
-    return (far[closest] + 1 - tar[closest]) / 2
+    return np.asarray((far[closest] + 1 - tar[closest]) / 2)
 
 
-def interval(value: float, replicates: Floats, independent_trials: int) -> tuple[float, float]:
-    """The middle 95% of the replicates."""
-    drawn = replicates[np.isfinite(replicates)]
-    low, high = np.quantile(drawn, [0.025, 0.975]) if len(drawn) else (0, 1)
+def _corrected_quantiles(value: float, replicates: Floats, weights: Floats) -> Floats:
+    """Efron's BCa. A few subjects cause most errors, and plain percentiles miss that skew."""
+    normal = NormalDist()
+    below = np.mean(replicates < value) + np.mean(replicates == value) / 2
+    bias = normal.inv_cdf(float(np.clip(below, 0.01, 0.99)))
+    influence = (replicates - replicates.mean()).astype(np.float64) @ weights
+    spread = np.linalg.norm(influence)
+    acceleration = np.sum((influence / spread) ** 3) / 6 if spread else 0
+    ends = bias + normal.inv_cdf(0.975) * np.array([-1, 1])
+    levels = [normal.cdf(end) for end in bias + ends / (1 - acceleration * ends)]
+    return np.asarray(np.quantile(replicates, levels))
+
+
+def interval(
+    value: float, replicates: Floats, weights: Floats, independent_trials: int
+) -> tuple[float, float]:
+    """The 95% interval."""
+    drawn = np.isfinite(replicates)
+    low, high = _corrected_quantiles(value, replicates[drawn], weights[drawn])
     # Resampling can't produce what was never seen; the rule of three bounds it.
     unseen = 1 - 0.05 ** (1 / max(independent_trials, 1))
     if value == 0:

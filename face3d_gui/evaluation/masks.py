@@ -8,27 +8,25 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
-from face3d_gui import scans
 from face3d_gui.arrays import Ints, Mask
 from face3d_gui.errors import InputError
 from face3d_gui.evaluation.bee import IGNORED, MATCH, NON_MATCH, read_bee
 from face3d_gui.evaluation.scores import same_subject
-from face3d_gui.scans.dataset import Dataset, Record
+from face3d_gui.scans import Dataset, Record, find_records, read_list
 
 
 def _places(names: Sequence[str], records: Sequence[Record]) -> Ints:
     """Each name's index among the records, or -1."""
-    place = {record.name: n for n, record in enumerate(records)}
-    found = scans.find_records(Dataset("", tuple(records)), names)
-    return np.array([place[record.name] if record else -1 for record in found], dtype=int)
+    found = find_records(Dataset("", tuple(records)), names)
+    return np.array([-1 if place is None else place for place in found], dtype=np.int64)
 
 
 def listed_scans(path: Path, records: Sequence[Record]) -> Mask:
-    names = scans.read_list(path)
+    names = read_list(path)
     places = _places(names, records)
     if len(absent := np.flatnonzero(places < 0)):
         raise InputError(
-            f"{path}: {len(absent)} of its {len(names)} scans aren't among those being evaluated, "
+            f"{path}: {len(absent)} of its {len(names)} names fit no evaluation scan, or several, "
             f"such as {names[absent[0]]}"
         )
     return np.isin(np.arange(len(records)), places)
@@ -75,7 +73,7 @@ def _axis(mask: Path, named: str, size: int, records: Sequence[Record], root: Pa
                 f"put its sigset {named!r} beside it to match them by name"
             )
         return np.arange(size)
-    names = scans.read_list(sigset)
+    names = read_list(sigset)
     if len(names) != size:
         raise InputError(f"{mask}: the mask is for {size} scans, but {sigset} lists {len(names)}")
     places = _places(names, records)

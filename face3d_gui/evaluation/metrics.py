@@ -45,6 +45,7 @@ def measure(
             error,
             _supports(counts.subject_pairs, error),
             bootstrap.equal_error(*curves) if curves else None,
+            weights,
             mated,
         )
         for far, threshold in at_far.items():
@@ -52,6 +53,7 @@ def measure(
                 float(scores.tar(threshold)),
                 _supports(counts.subject_pairs, far),
                 bootstrap.tar_at(*curves, far) if curves else None,
+                weights,
                 mated,
             )
 
@@ -90,20 +92,26 @@ def _far(trials: Trials, threshold: np.float32, weights: Floats, subject_pairs: 
         return Rate(None)
     far = float(np.mean(trials.scores[trials.impostor] >= threshold))
     replicates = bootstrap.replicated_far(weights, trials, np.array([threshold]))[:, 0]
-    return _rate(far, _supports(subject_pairs, far), replicates, subject_pairs)
+    return _rate(far, _supports(subject_pairs, far), replicates, weights, subject_pairs)
 
 
 def _share(hits: Mask, subjects: Ints, weights: Floats | None, supported: bool) -> Rate:
     if not len(hits):
         return Rate(None)
     replicates = None if weights is None else bootstrap.replicated_share(weights, subjects, hits)
-    return _rate(float(hits.mean()), supported, replicates, len(np.unique(subjects)))
+    return _rate(float(hits.mean()), supported, replicates, weights, len(np.unique(subjects)))
 
 
-def _rate(value: float, supported: bool, replicates: Floats | None, independent: int) -> Rate:
-    if replicates is None:
+def _rate(
+    value: float,
+    supported: bool,
+    replicates: Floats | None,
+    weights: Floats | None,
+    independent: int,
+) -> Rate:
+    if replicates is None or weights is None:
         return Rate(value, supported=supported)
-    return Rate(value, *bootstrap.interval(value, replicates, independent), supported)
+    return Rate(value, *bootstrap.interval(value, replicates, weights, independent), supported)
 
 
 def _supports(subject_pairs: int, rate: float) -> bool:

@@ -28,7 +28,7 @@ def rank_probes(trials: Trials, whole_gallery: bool) -> Ranking:
     scans = np.arange(len(trials.subjects))
     against = np.full((trials.subject_count, len(scans)), MISS)
     rivals = np.zeros(len(scans), dtype=int)
-    is_probe = trials.genuine.any(axis=0)
+    is_probe = np.asarray(trials.genuine.any(axis=0))
     for subject in range(trials.subject_count):
         own = np.flatnonzero(trials.subjects == subject)
         counted = trials.counted[own]
