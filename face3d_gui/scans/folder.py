@@ -9,7 +9,7 @@ from pathlib import Path
 from face3d_gui.errors import InputError
 from face3d_gui.scans.dataset import Dataset, Record
 from face3d_gui.scans.frgc import frgc_scans, read_frgc_tree, read_sigset_dataset
-from face3d_gui.scans.images import is_picture
+from face3d_gui.scans.images import is_picture, is_synthetic_file
 from face3d_gui.scans.labels import PARTS, some
 from face3d_gui.scans.manifest import MANIFEST_NAMES, read_manifest
 from face3d_gui.scans.names import is_texas, named_subject
@@ -126,6 +126,8 @@ def _dataset(
             subject = place[0]
         elif not named:
             guessed.append(file.name)
+        if is_synthetic_file(file):
+            tags["synthetic"] = "yes"
         name = file.relative_to(root).as_posix()
         records.append(Record(name, subject, finder.source(file), part if is_split else "", tags))
     if guessed and len(files) > 1:

@@ -1,7 +1,7 @@
 """Opening pictures quietly and within the limits."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -29,14 +29,26 @@ def opened_image(stream: BinaryIO) -> Iterator[Image.Image]:
         raise Unusable("it isn't an image, or its header is damaged") from error
     except Image.DecompressionBombError as error:
         raise Unusable(f"it holds more points than the limit of {MAX_POINTS:,}") from error
-    except (OSError, SyntaxError, TypeError) as error:
+    except (OSError, SyntaxError, TypeError, LookupError) as error:
         raise Unusable(f"the image is cut short or damaged ({error})") from error
+
+
+def is_synthetic(image: Image.Image) -> bool:
+    return image.info.get("Source") == "face3d synthetic"
 
 
 def is_picture(path: Path) -> bool:
     """Whether it is a sound image of something other than depth."""
+    return _header_says(path, lambda image: image.mode not in DEPTH_MODES)
+
+
+def is_synthetic_file(path: Path) -> bool:
+    return path.suffix.lower() == ".png" and _header_says(path, is_synthetic)
+
+
+def _header_says(path: Path, question: Callable[[Image.Image], bool]) -> bool:
     try:
         with path.open("rb") as stream, opened_image(stream) as image:
-            return image.mode not in DEPTH_MODES
+            return question(image)
     except (OSError, ValueError, Unusable):
         return False

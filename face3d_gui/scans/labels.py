@@ -64,7 +64,7 @@ def labelled(record: Record, row: Row) -> Record:
     own = {"path", "subject", "set", *MARK_COLUMNS}
     tags = {name: value for name, value in row.cells.items() if value and name not in own}
     for name in tags.keys() & {"expression", "synthetic"}:
-        tags[name] = tags[name].lower()
+        tags[name] = unicodedata.normalize("NFKC", tags[name]).lower().removesuffix(".")
     if tags.get("expression") in ("-", "?", "na", "n/a", "#n/a", "nan", "null"):
         del tags["expression"]  # Or it would count as a non-neutral expression.
     part = row.cells.get("set", "")

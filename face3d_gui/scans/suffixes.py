@@ -8,11 +8,12 @@ READERS = {
     ".abs.gz": "frgc_abs",
     ".bnt": "bosphorus",
     ".wrl": "vrml",
+    ".ply": "ply",
     ".pcd": "pcd",
     ".xyz": "xyz",
     ".vtk": "vtk_legacy",
     ".vtp": "vtp",
-    **dict.fromkeys((".ply", ".obj", ".stl", ".off", ".glb"), "meshes"),
+    **dict.fromkeys((".obj", ".stl", ".off", ".glb"), "meshes"),
     **dict.fromkeys(DEPTH_SUFFIXES, "depth"),
 }
 SCAN_SUFFIXES = tuple(READERS)

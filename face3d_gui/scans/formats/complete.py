@@ -1,31 +1,10 @@
-"""Checks that a mesh file is whole and within the limits, which trimesh leaves to its caller."""
+"""Checks that a mesh file is whole and within the limits. trimesh leaves that to its caller."""
 
 import json
 import re
 import struct
 
-import numpy as np
-
 from face3d_gui.scans.files import CUT_SHORT, MAX_POINTS, MAX_TRIANGLES, Unusable, check_count
-
-
-def check_ply(data: bytes) -> None:
-    end = re.search(rb"^end_header[ \t\r]*\n", data[:1_000_000], re.MULTILINE)
-    if not data.startswith(b"ply") or not end:
-        raise Unusable("it has no complete PLY header")
-    header, body = data[: end.start()], data[end.end() :]
-    elements = re.findall(rb"^element\s+(\w+)\s+(\S+)", header, re.MULTILINE)
-    rows = sum(
-        check_count(int(count))
-        if name == b"vertex"
-        else check_count(int(count), MAX_TRIANGLES, "polygons")
-        for name, count in elements
-    )
-    if re.search(rb"^format\s+ascii", header, re.MULTILINE):
-        last = header[header.rfind(b"\nelement") :]
-        _check_rows(body, rows, 0 if b"property list" in last else last.count(b"\nproperty"))
-    elif len(body) < rows:
-        raise Unusable(CUT_SHORT)
 
 
 def check_off(data: bytes) -> None:
@@ -35,19 +14,13 @@ def check_off(data: bytes) -> None:
         raise Unusable("it doesn't begin with OFF and its counts")
     points, polygons = int(header[1]), int(header[2])
     rows = check_count(points) + check_count(polygons, MAX_TRIANGLES, "polygons")
-    _check_rows(text[header.end() :], rows, 0 if polygons else 3)
-
-
-def _check_rows(body: bytes, rows: int, last_width: int) -> None:
-    """A `last_width` of 0 means that the last row gives its own."""
-    body = body.strip()
-    last = body.rpartition(b"\n")[2].split()
-    lines = body.count(b"\n") + 1 - len(re.findall(rb"\n[ \t\r]*(?=\n)", body))
-    if not rows:
+    lines = [line for line in text[header.end() :].splitlines() if line.strip()]
+    if not points:
         raise Unusable("it holds no points")
-    if not last or lines < rows:
+    if len(lines) < rows:
         raise Unusable(CUT_SHORT)
-    if len(last) < (last_width or (last[0].isdigit() and int(last[0]) + 1)):
+    last = lines[rows - 1].split()
+    if len(last) < (int(last[0]) + 1 if polygons else 3):
         raise Unusable(CUT_SHORT)
 
 
@@ -71,16 +44,23 @@ def check_obj(data: bytes) -> None:
     if (fewer and b"# End of File" not in data[-100:]) or (not polygons and b"\nvt " in data):
         raise Unusable(CUT_SHORT)
     if not data.rstrip(b" \t").endswith((b"\n", b"\r")) and not _obj_is_closed(data, points):
-        raise Unusable(f"its last line is unfinished: {CUT_SHORT}")
+        raise Unusable(f"{CUT_SHORT}. If it is whole, end its last line with a line break")
 
 
 def _obj_is_closed(data: bytes, points: int) -> bool:
-    last = data.rpartition(b"\n")[2].split()
+    *_, before, last = (line.split() for line in [b"", *data[-1000:].splitlines()])
+    if last[0].startswith(b"#"):
+        return True
+    if last[0] == b"v":  # Bare points: the last must be written as fully as the one before.
+        return len(last) == len(before) and decimals(last[-1]) == decimals(before[-1])
     if last[0] == b"f" and (len(last) < 4 or last[1].count(b"/") != last[-1].count(b"/")):
         return False
     corners = re.sub(rb"/\S*", b"", b" ".join(re.findall(rb"(?m)^[ \t]*f[ \t](.*)", data)))
-    used = len(np.unique(np.array(corners.split())))
-    return used == points if last[0] == b"f" else last[0] == b"#" and b"\n" in data
+    return len(set(corners.split())) == points
+
+
+def decimals(number: bytes) -> int:
+    return len(number.partition(b".")[2])
 
 
 def check_glb(data: bytes) -> None:

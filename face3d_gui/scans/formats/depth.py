@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from face3d_gui.arrays import Floats
+from face3d_gui.arrays import Array, Floats
 from face3d_gui.scans.camera import NeedsCamera, Size, fitted
 from face3d_gui.scans.files import Unusable
 from face3d_gui.scans.formats.surface import MAX_COORDINATE
 from face3d_gui.scans.formats.texture import picture_beside
-from face3d_gui.scans.images import DEPTH_MODES, opened_image
+from face3d_gui.scans.images import DEPTH_MODES, is_synthetic, opened_image
 from face3d_gui.scans.scan import Camera, Scan, Source
 
 TEXAS_MM = 0.32
@@ -19,12 +19,14 @@ TEXAS_MM = 0.32
 
 def read(data: bytes, source: Source, colours: bool) -> Scan:
     with opened_image(io.BytesIO(data)) as image:
+        image.verify()  # Decoding alone ignores a PNG's checksums.
+    with opened_image(io.BytesIO(data)) as image:
         if source.texas and image.mode == "L":
             return _texas(np.asarray(image, np.float32), source.path if colours else None)
         if image.mode not in DEPTH_MODES:
             raise Unusable("it is a colour or 8-bit picture, not depth data (16-bit, one channel)")
-        depth = np.asarray(image).astype(np.float32)
-        synthetic = image.info.get("Source") == "face3d synthetic"
+        depth = (_tiff(data) if image.format == "TIFF" else np.asarray(image)).astype(np.float32)
+        synthetic = is_synthetic(image)
     camera = _camera_for(source, (depth.shape[1], depth.shape[0]))
     mm_per_unit = source.correction.mm_per_unit
     if mm_per_unit is None and camera.units_per_metre:
@@ -40,6 +42,20 @@ def read(data: bytes, source: Source, colours: bool) -> Scan:
     np.multiply(depth, up, out=points[..., 1])
     np.negative(depth, out=points[..., 2])
     return Scan(points, np.eye(4), mm_per_unit is not None, "depth image", synthetic=synthetic)
+
+
+def _tiff(data: bytes) -> Array:
+    """Pillow lets libtiff print its complaints. OpenCV can be told not to."""
+    import cv2
+
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    try:
+        depth = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+    except cv2.error:
+        depth = None
+    if depth is None or depth.ndim != 2:
+        raise Unusable("the image is cut short or damaged")
+    return depth
 
 
 def _camera_for(source: Source, size: Size) -> Camera:

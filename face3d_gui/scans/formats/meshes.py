@@ -1,4 +1,4 @@
-"""PLY, OBJ, STL, OFF and GLB, through trimesh."""
+"""OBJ, STL, OFF and GLB, through trimesh."""
 
 import io
 import logging
@@ -15,12 +15,11 @@ from scipy.spatial import KDTree
 from face3d_gui.arrays import Array
 from face3d_gui.scans.files import Unusable, check_count
 from face3d_gui.scans.formats import complete
-from face3d_gui.scans.formats.surface import Part, as_rgb, surface, transformed
+from face3d_gui.scans.formats.surface import Part, surface, transformed
 from face3d_gui.scans.scan import Scan, Source
 from face3d_gui.scans.suffixes import scan_suffix
 
 CHECKS = {
-    "ply": complete.check_ply,
     "obj": complete.check_obj,
     "stl": complete.check_stl,
     "off": complete.check_off,
@@ -47,9 +46,6 @@ def read(data: bytes, source: Source, colours: bool) -> Scan:
 def _plain(data: bytes, kind: str) -> bytes:
     """The same file in the spelling that trimesh reads."""
     data = data.removeprefix(b"\xef\xbb\xbf")
-    if kind == "ply":
-        header, end, body = data.partition(b"end_header")
-        return header.decode(errors="replace").encode() + end + body
     if kind == "obj":
         data = re.sub(rb"(?m)^ +|(?<=\d) +#.*", b"", data.replace(b"\t", b" "))
     is_text = kind in ("obj", "off") or (kind == "stl" and b"\0" not in data[:1000])
@@ -64,7 +60,6 @@ def _parts(data: bytes, kind: str, textures_beside: Path | None = None) -> list[
             resolver=textures_beside and trimesh.resolvers.FilePathResolver(str(textures_beside)),
             process=False,
             skip_materials=textures_beside is None,
-            fix_texture=textures_beside is not None,
         )
         placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
         check_count(sum(len(scene.geometry[name].vertices) for _, name in placed))
@@ -83,10 +78,6 @@ def _part(mesh: Any, matrix: Array, colours: bool) -> Part:
 
 
 def _vertex_colours(mesh: Any) -> Array | None:
-    raw = mesh.metadata.get("_ply_raw", {}).get("vertex", {})
-    if "red" in raw.get("properties", {}) and raw["length"] == len(mesh.vertices):
-        # trimesh takes every float colour to run from 0 to 1.
-        return as_rgb(np.column_stack([raw["data"][name] for name in ("red", "green", "blue")]))
     visual = mesh.visual
     if visual.kind == "texture":
         image = getattr(visual.material, "image", None)

@@ -20,6 +20,7 @@ TYPES = {
     "float": ">f4",
     "double": ">f8",
     "int": ">i4",
+    "vtkIdType": ">i4",
     "short": ">i2",
     "unsigned_char": "u1",
     "vtktypeint32": ">i4",

@@ -51,7 +51,7 @@ class _Arrays:
         self.root = parse_xml(data[: appended.start()] + b"</VTKFile>" if appended else data)
         self._appended = data[appended.end() : data.rfind(b"</Appended")] if appended else b""
         self._raw = bool(appended and appended[1] == b"raw")
-        self._order = ">" if self.root.get("byte_order") == "BigEndian" else "<"
+        self._big_endian = self.root.get("byte_order") == "BigEndian"
         self._word = self._type(self.root.get("header_type", "UInt32"))
         self._compressor = self.root.get("compressor")
 
@@ -73,7 +73,7 @@ class _Arrays:
     def _type(self, name: str) -> np.dtype[np.generic]:
         if not re.fullmatch("U?Int(8|16|32|64)|Float(32|64)", name):
             raise Unusable(f"it holds numbers of an unknown type, {name!a}")
-        return np.dtype(name.lower()).newbyteorder(">" if self._order == ">" else "<")
+        return np.dtype(name.lower()).newbyteorder(">" if self._big_endian else "<")
 
     def _payload(self, block: bytes) -> bytes:
         word = self._word.itemsize

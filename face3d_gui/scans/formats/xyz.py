@@ -6,6 +6,7 @@ import numpy as np
 
 from face3d_gui.arrays import Floats
 from face3d_gui.scans.files import CUT_SHORT, Unusable, check_count
+from face3d_gui.scans.formats.complete import decimals
 from face3d_gui.scans.formats.numbers import numbers
 from face3d_gui.scans.formats.surface import Part, surface
 from face3d_gui.scans.scan import Scan, Source
@@ -38,14 +39,14 @@ def _last_number_is_cut(text: bytes) -> bool:
     if text[-1:].isspace():
         return False
     lines = [line for line in text[-4000:].splitlines()[1:] if line.strip()]
-    decimals = [len(line.split()[-1].partition(b".")[2]) for line in lines]
-    return len(set(decimals[:-1])) == 1 and decimals[-1] < decimals[0]
+    counts = [decimals(line.split()[-1]) for line in lines]
+    return len(set(counts[:-1])) == 1 and counts[-1] < counts[0]
 
 
 def _colours(table: Floats) -> Floats | None:
     for start in (3, 6):
         triple = table[:, start : start + 3]
-        is_normal = np.allclose(np.linalg.norm(triple, axis=1), 1, atol=0.02)
+        is_normal = np.allclose(np.linalg.norm(triple, axis=1), 1, atol=0.01)
         if triple.shape[1] == 3 and triple.min() >= 0 and not is_normal:
             return triple
     return None
