@@ -1,0 +1,34 @@
+"""The command line: a thin client of the engine."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from face3d_gui.cli.console import BAD_INPUT, warn
+from face3d_gui.cli.parser import parse
+from face3d_gui.errors import InputError, log_unexpected
+
+INTERRUPTED = 130
+OUR_FAULT = 70
+
+
+def run(words: Sequence[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    arguments = parse(words)
+    try:
+        return int(arguments.command(arguments))
+    except InputError as error:
+        warn(f"face3d: {error}")
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        warn("face3d: stopped")
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or exiting would complain.
+        return INTERRUPTED
+    except Exception as error:
+        # Python's own status for this would be 1, which means "rejected".
+        warn(f"face3d: something went wrong ({error!r}). The details are in {log_unexpected()}")
+        return OUR_FAULT

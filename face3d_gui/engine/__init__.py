@@ -1,0 +1,78 @@
+"""What users do, as jobs: plain functions whose first argument is a `Job`.
+
+Importing this is quick and needs no Qt. The window runs jobs through `worker.Worker`; the command
+line and notebooks call them directly. Quick reads need no job: see `face3d_gui.workspace`.
+"""
+
+from face3d_gui.engine.comparing import Comparison, compare_pair, explain_attempt, list_errors
+from face3d_gui.engine.deciding import Attempt, Candidate, identify, verify
+from face3d_gui.engine.demo import Demo, make_demo
+from face3d_gui.engine.enrolling import Enrolment, WouldStrand, correct, enrol, rename
+from face3d_gui.engine.evaluating import Evaluation, TrialUpdate, evaluate
+from face3d_gui.engine.exporting import export_log, export_results, export_scores
+from face3d_gui.engine.forgetting import Forgotten, forget
+from face3d_gui.engine.importing import (
+    Imported,
+    attach_labels,
+    import_dataset,
+    preview,
+    register,
+    relink,
+    survey,
+)
+from face3d_gui.engine.inspecting import Finding, inspect
+from face3d_gui.engine.job import Cancelled, Job, Progress
+from face3d_gui.engine.learning import Likelihoods
+from face3d_gui.engine.sharing import adopt_model, back_up, export_model, restore
+from face3d_gui.engine.studies import EXPERIMENTS, Study, Trial, grid
+from face3d_gui.engine.training import Trained, train, train_from_enrolled
+
+__all__ = [
+    "EXPERIMENTS",
+    "Attempt",
+    "Cancelled",
+    "Candidate",
+    "Comparison",
+    "Demo",
+    "Enrolment",
+    "Evaluation",
+    "Finding",
+    "Forgotten",
+    "Imported",
+    "Job",
+    "Likelihoods",
+    "Progress",
+    "Study",
+    "Trained",
+    "Trial",
+    "TrialUpdate",
+    "WouldStrand",
+    "adopt_model",
+    "attach_labels",
+    "back_up",
+    "compare_pair",
+    "correct",
+    "enrol",
+    "evaluate",
+    "explain_attempt",
+    "export_log",
+    "export_model",
+    "export_results",
+    "export_scores",
+    "forget",
+    "grid",
+    "identify",
+    "import_dataset",
+    "inspect",
+    "list_errors",
+    "make_demo",
+    "preview",
+    "register",
+    "relink",
+    "rename",
+    "restore",
+    "survey",
+    "train",
+    "train_from_enrolled",
+    "verify",
+]

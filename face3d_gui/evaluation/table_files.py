@@ -69,12 +69,12 @@ def _csv_row(result: Result, deployed: bool) -> dict[str, object]:
         elif cell.number is not None:
             row[f"{column} (s)"] = cell.number
         else:
-            row[column] = _no_formula(cell.text)
+            row[column] = spreadsheet_text(cell.text)
     notes = [SYNTHETIC_NOTE] * result.synthetic + list(result.notes)
-    return row | {"Corrected scans": result.corrected, "Notes": _no_formula(" ".join(notes))}
+    return row | {"Corrected scans": result.corrected, "Notes": spreadsheet_text(" ".join(notes))}
 
 
-def _no_formula(text: str) -> str:
+def spreadsheet_text(text: str) -> str:
     """Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 

@@ -1,0 +1,123 @@
+"""Enrolling, verifying and identifying."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+
+from face3d_gui import engine
+from face3d_gui.cli import options
+from face3d_gui.cli.console import (
+    BAD_INPUT,
+    DONE,
+    NO_DECISION,
+    REJECTED,
+    job_for,
+    percent,
+    say,
+    say_json,
+    warn,
+    worst,
+)
+from face3d_gui.workspace import Workspace
+
+_STATUS = {"accept": DONE, "reject": REJECTED, "no-decision": NO_DECISION}
+
+
+def enrol_options(parser: ArgumentParser) -> None:
+    parser.add_argument("subject", metavar="SUBJECT")
+    _common_options(parser)
+
+
+def verify_options(parser: ArgumentParser) -> None:
+    enrol_options(parser)
+    options.add_far(parser)
+
+
+def identify_options(parser: ArgumentParser) -> None:
+    _common_options(parser)
+    options.add_far(parser)
+
+
+def enrol(arguments: Namespace) -> int:
+    """Add scans to a new or existing person"""
+    workspace, sources = Workspace.open(arguments.workspace), options.sources_of(arguments)
+    outcomes = engine.enrol(job_for(arguments), workspace, arguments.subject, sources)
+    for path, outcome in zip(arguments.scans, outcomes, strict=True):
+        for warning in outcome.warnings:
+            warn(f"{path}: warning: {warning}")
+        if not outcome.enrolled:
+            warn(f"{path}: not enrolled: {outcome.reason}")
+        if arguments.json:
+            say_json(
+                path=path,
+                enrolled=outcome.enrolled,
+                reason=outcome.reason,
+                warnings=outcome.warnings,
+            )
+        elif outcome.enrolled:
+            say(f"{path}: enrolled as {arguments.subject}")
+    return worst(
+        DONE if o.enrolled else BAD_INPUT if o.unreadable else NO_DECISION for o in outcomes
+    )
+
+
+def verify(arguments: Namespace) -> int:
+    """Decide whether each scan is of this person"""
+    workspace, sources = Workspace.open(arguments.workspace), options.sources_of(arguments)
+    attempts = engine.verify(
+        job_for(arguments), workspace, arguments.subject, sources, arguments.far
+    )
+    return _report(arguments, attempts)
+
+
+def identify(arguments: Namespace) -> int:
+    """Say who each scan is of, if anybody"""
+    workspace, sources = Workspace.open(arguments.workspace), options.sources_of(arguments)
+    return _report(
+        arguments, engine.identify(job_for(arguments), workspace, sources, arguments.far)
+    )
+
+
+def _common_options(parser: ArgumentParser) -> None:
+    options.add_scans(parser)
+    options.add_workspace(parser)
+    options.add_json(parser)
+
+
+def _report(arguments: Namespace, attempts: Sequence[engine.Attempt]) -> int:
+    for path, attempt in zip(arguments.scans, attempts, strict=True):
+        if attempt.unreadable:
+            warn(f"{path}: {attempt.reason}")
+        if arguments.json:
+            say_json(
+                path=path,
+                decision=attempt.decision,
+                subject=attempt.subject,
+                score=attempt.score,
+                threshold=attempt.threshold,
+                probability=attempt.probability,
+                prior=attempt.prior,
+                false_accept_rate=attempt.false_accept_rate,
+                reason=attempt.reason,
+                candidates=[{"subject": c.subject, "score": c.score} for c in attempt.candidates],
+                grade=attempt.quality and attempt.quality.grade,
+                problems=attempt.quality and attempt.quality.problems,
+                synthetic=attempt.synthetic,
+            )
+        elif not attempt.unreadable:
+            _say_plainly(path, attempt)
+    return worst(BAD_INPUT if a.unreadable else _STATUS[a.decision] for a in attempts)
+
+
+def _say_plainly(path: str, attempt: engine.Attempt) -> None:
+    named = f" as {attempt.subject}" if attempt.decision == "accept" else ""
+    say(f"{path}{' (synthetic)' * attempt.synthetic}: {attempt.decision}{named}. {attempt.reason}")
+    if attempt.threshold is not None and attempt.false_accept_rate is not None:
+        figures = (
+            f"  score {attempt.score:.4g}, threshold {attempt.threshold:.4g} "
+            f"for {percent(attempt.false_accept_rate)} false accepts"
+        )
+        if attempt.probability is not None:
+            figures += f", probability {attempt.probability:.3f} at a prior of {attempt.prior:g}"
+        say(figures)
+    for place, candidate in enumerate(attempt.candidates[:5], 1):
+        say(f"  {place}. {candidate.subject}  {candidate.score:.4g}")

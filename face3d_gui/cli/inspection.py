@@ -1,0 +1,64 @@
+"""face3d inspect."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from face3d_gui import engine
+from face3d_gui.cli import options
+from face3d_gui.cli.console import BAD_INPUT, DONE, NO_DECISION, job_for, say, say_json, warn, worst
+from face3d_gui.settings import Settings
+from face3d_gui.workspace import Workspace, models
+
+
+def inspect_options(parser: ArgumentParser) -> None:
+    options.add_scans(parser)
+    options.add_workspace(parser, required=False)
+    options.add_settings(parser)
+    options.add_json(parser)
+    parser.add_argument(
+        "--overlay", metavar="O", help="such as angles, blocks, likelihood, rejected"
+    )
+    parser.add_argument("--picture", type=Path, metavar="PNG", help="numbered, for several scans")
+
+
+def inspect(arguments: Namespace) -> int:
+    """Find the face in each scan, grade it, and draw it"""
+    workspace = arguments.workspace and Workspace.open(arguments.workspace)
+    model = workspace and models.current(workspace)
+    settings = options.settings_of(arguments, model.summary.settings if model else None)
+    sources = options.sources_of(arguments)
+    findings = engine.inspect(job_for(arguments), sources, settings, workspace)
+    for path, finding in zip(arguments.scans, findings, strict=True):
+        _report(path, finding, settings, arguments.json)
+    return worst(
+        BAD_INPUT if finding.located.unreadable else DONE if finding.face_found else NO_DECISION
+        for finding in findings
+    )
+
+
+def _report(path: str, finding: engine.Finding, settings: Settings, as_json: bool) -> None:
+    localized = finding.located.localized
+    nose_tip = localized.nose_tip if finding.face_found else None
+    if finding.located.unreadable:
+        warn(f"{path}: {finding.problems[0]}")
+    if as_json:
+        say_json(
+            path=path,
+            face_found=finding.face_found,
+            nose_tip=nose_tip,
+            problems=finding.problems,
+            grade=localized.quality.grade,
+            localization=settings.localization,
+            size_known=localized.size_known,
+            measures=localized.quality.measures,
+            sensor=localized.face and asdict(localized.face.sensor),
+            seconds=round(finding.located.seconds, 4),
+        )
+    elif not finding.located.unreadable:
+        words = [localized.quality.grade]
+        if nose_tip:
+            words.append("nose tip at " + ", ".join(f"{value:.5g}" for value in nose_tip))
+        if localized.face and localized.face.sensor.synthetic:
+            words.append("synthetic")
+        say(f"{path}: {'; '.join([*words, *finding.problems])}")

@@ -1,0 +1,150 @@
+"""Looking after a workspace and the people in it."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from face3d_gui import engine
+from face3d_gui.cli import options
+from face3d_gui.cli.console import DONE, job_for, percent, say, say_json
+from face3d_gui.errors import InputError
+from face3d_gui.workspace import Workspace, datasets, models, people
+from face3d_gui.workspace.cache import Cache, set_limit
+
+_GB = 10**9
+
+
+def file_options(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE")
+    options.add_workspace(parser)
+
+
+def forget_options(parser: ArgumentParser) -> None:
+    parser.add_argument("subject", metavar="SUBJECT")
+    options.add_workspace(parser)
+
+
+def forget(arguments: Namespace) -> int:
+    """Remove a person's scans, templates and name from the workspace"""
+    workspace = Workspace.open(arguments.workspace)
+    forgotten = engine.forget(job_for(arguments), workspace, arguments.subject)
+    also = "".join(f", also known here as {name}" for name in forgotten.other_names)
+    say(f"Forgot {arguments.subject}{also}.")
+    if forgotten.trained_on:
+        say(
+            "Their templates have left the model, and everyone else was refitted. Its statistics "
+            "were still learnt partly from them: run face3d train to replace those too."
+        )
+    return DONE
+
+
+def rename_options(parser: ArgumentParser) -> None:
+    forget_options(parser)
+    parser.add_argument("new_name", metavar="NEW_NAME")
+
+
+def rename(arguments: Namespace) -> int:
+    """Give an enrolled person another name"""
+    workspace = Workspace.open(arguments.workspace)
+    engine.rename(job_for(arguments), workspace, arguments.subject, arguments.new_name)
+    return DONE
+
+
+def status_options(parser: ArgumentParser) -> None:
+    options.add_workspace(parser)
+    options.add_json(parser)
+
+
+def status(arguments: Namespace) -> int:
+    """List the workspace's model, data sets and people"""
+    workspace = Workspace.open(arguments.workspace)
+    model, everyone = models.current(workspace), people.everyone(workspace)
+    listed = datasets.all_datasets(workspace)
+    if arguments.json:
+        say_json(
+            model=model
+            and {
+                "variant": model.summary.settings.variant,
+                "trained": model.summary.trained,
+                "stale": model.stale,
+            },
+            datasets=[{"name": each.name, "scans": each.scans} for each in listed],
+            people=[{"subject": p.name, "scans": len(p.scans), "ready": p.ready} for p in everyone],
+        )
+        return DONE
+    if model:
+        summary = model.summary
+        rate = summary.calibration.operating_point(summary.far).false_accept_rate
+        say(
+            f"Model: {summary.settings.variant} with {summary.settings.localization}, "
+            f"{summary.subjects} {'synthetic ' * summary.synthetic}subjects, false accepts at most "
+            f"{percent(rate)}{'; stale, so train again' * model.stale}"
+        )
+    else:
+        say("No model yet")
+    for each in listed:
+        say(f"Data set: {each.name}, {each.scans} scans of {each.subjects} subjects")
+    for person in everyone:
+        stranded = "; needs a new scan" if model and not person.ready else ""
+        say(f"Person: {person.name}, {len(person.scans)} scans{stranded}")
+    return DONE
+
+
+def export_log(arguments: Namespace) -> int:
+    """Write the log of enrolments and attempts as CSV"""
+    engine.export_log(job_for(arguments), Workspace.open(arguments.workspace), arguments.file)
+    return DONE
+
+
+def relink_options(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="as face3d status lists it")
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    options.add_workspace(parser)
+
+
+def relink(arguments: Namespace) -> int:
+    """Follow a data set to where it has moved"""
+    workspace = Workspace.open(arguments.workspace)
+    named = [each for each in datasets.all_datasets(workspace) if each.name == arguments.name]
+    if len(named) != 1:
+        raise InputError(f"{len(named)} data sets are named {arguments.name!r}")
+    missing = engine.relink(job_for(arguments), workspace, named[0].id, arguments.folder)
+    say(f"Found {named[0].scans - missing} of its {named[0].scans} scans.")
+    return DONE
+
+
+def back_up(arguments: Namespace) -> int:
+    """Write the whole workspace to one file"""
+    engine.back_up(job_for(arguments), Workspace.open(arguments.workspace), arguments.file)
+    return DONE
+
+
+def restore(arguments: Namespace) -> int:
+    """Unpack a backup as a new workspace"""
+    engine.restore(job_for(arguments), arguments.file, arguments.workspace)
+    return DONE
+
+
+def export_model(arguments: Namespace) -> int:
+    """Write the model for a colleague, without enrolled people's templates"""
+    workspace = Workspace.open(arguments.workspace)
+    held = engine.export_model(job_for(arguments), workspace, arguments.file)
+    say(f"It still holds the templates of {len(held)} training subjects: {', '.join(held)}")
+    return DONE
+
+
+def cache_options(parser: ArgumentParser) -> None:
+    options.add_workspace(parser)
+    parser.add_argument("--limit", type=float, metavar="GB")
+    parser.add_argument("--clear", action="store_true")
+
+
+def cache(arguments: Namespace) -> int:
+    """Show the cache's size, limit it or clear it"""
+    workspace = Workspace.open(arguments.workspace)
+    if arguments.limit is not None:
+        set_limit(workspace, arguments.limit * _GB)
+    held = Cache(workspace)
+    if arguments.clear:
+        held.trim(0)
+    say(f"The cache holds {held.size() / _GB:.2f} GB of at most {held.limit / _GB:g} GB.")
+    return DONE

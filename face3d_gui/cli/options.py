@@ -1,0 +1,149 @@
+"""Options that several commands share, and the values that they stand for."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+
+from face3d_gui import engine
+from face3d_gui.cli.console import job_for, warn_of
+from face3d_gui.errors import InputError
+from face3d_gui.scans import Camera, Source, read_camera, source_for
+from face3d_gui.settings import LOCALIZATIONS, Settings, read_settings
+from face3d_gui.workspace import Workspace
+
+
+def add_workspace(parser: ArgumentParser, required: bool = True) -> None:
+    parser.add_argument(
+        "--workspace", type=Path, metavar="DIR", required=required, help="made on first use"
+    )
+
+
+def add_scans(parser: ArgumentParser, count: str | int = "+") -> None:
+    parser.add_argument("scans", nargs=count, metavar="SCAN")
+    parser.add_argument("--units", metavar="U", help="mm, cm, m, in, or a number of mm per unit")
+    parser.add_argument("--landmarks", type=Path, metavar="FILE", help="for a single scan")
+    _add_camera(parser)
+
+
+def add_dataset(parser: ArgumentParser, optional: bool = False) -> None:
+    parser.add_argument(
+        "dataset",
+        nargs="?" if optional else None,
+        type=Path,
+        metavar="DATASET",
+        help="a manifest or a folder",
+    )
+    parser.add_argument(
+        "--labels", "--landmarks", type=Path, metavar="CSV", help="columns to attach to its scans"
+    )
+    _add_camera(parser)
+    parser.add_argument("--workers", type=_positive, metavar="N", help="default: every core")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler to send work to")
+
+
+def add_settings(parser: ArgumentParser, several: bool = False) -> None:
+    action = "append" if several else "store"
+    parser.add_argument(
+        "--variant",
+        action=action,
+        metavar="V",
+        help="robust (default), gmm with any of -del -sub -ext -rem, pca or sift",
+    )
+    parser.add_argument(
+        "--localization", action=action, choices=LOCALIZATIONS, help="default: auto"
+    )
+    parser.add_argument("--settings", type=Path, metavar="TOML")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        type=assignment,
+        metavar="NAME=VALUE",
+        help="one setting; `face3d settings` lists them",
+    )
+
+
+def add_far(parser: ArgumentParser, default: float | None = None) -> None:
+    text = f"the false accept rate to aim for; default: {default or 'as trained'}"
+    parser.add_argument("--far", type=_rate, default=default, metavar="RATE", help=text)
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="one object a line")
+
+
+def add_stranding(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--allow-stranding",
+        action="store_true",
+        help="go on even if some enrolled people's scans don't suit the new model",
+    )
+
+
+def assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    return name.strip().replace("-", "_"), value.strip()
+
+
+def settings_of(arguments: Namespace, base: Settings | None = None) -> Settings:
+    settings = base or Settings()
+    if arguments.settings:
+        settings = read_settings(arguments.settings, settings)
+    named = {name: getattr(arguments, name) for name in ("variant", "localization")}
+    single = {name: value for name, value in named.items() if isinstance(value, str)}
+    return settings.changed(dict(arguments.set) | single)
+
+
+def sources_of(arguments: Namespace) -> list[Source]:
+    if arguments.landmarks and len(arguments.scans) > 1:
+        raise InputError(
+            "--landmarks is for one scan. For several, put each file beside its scan, "
+            "under the same name."
+        )
+    camera = camera_of(arguments)
+    return [
+        source_for(Path(scan), camera=camera, landmarks=arguments.landmarks, units=arguments.units)
+        for scan in arguments.scans
+    ]
+
+
+def camera_of(arguments: Namespace) -> Camera | None:
+    return read_camera(arguments.camera) if arguments.camera else None
+
+
+def registered(arguments: Namespace, workspace: Workspace) -> int:
+    """The id of the DATASET argument, which keeps any labels that it was given before."""
+    imported = engine.register(
+        job_for(arguments),
+        workspace,
+        [arguments.dataset],
+        camera=camera_of(arguments),
+        labels=arguments.labels,
+    )
+    warn_of((), imported.notes)
+    return imported.dataset_id
+
+
+def _add_camera(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--camera", type=Path, metavar="JSON", help="for depth images that have none beside them"
+    )
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _rate(text: str) -> float:
+    try:
+        rate = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        rate = 0
+    if not 0 < rate <= 0.5:
+        raise ArgumentTypeError(
+            f"{text!r} is not a rate above 0 and up to 0.5, such as 0.001 or 0.1%"
+        )
+    return rate

@@ -1,0 +1,63 @@
+"""Running tasks on an existing Dask cluster."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from face3d_gui import __version__
+from face3d_gui.engine.job import Job
+from face3d_gui.errors import InputError
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+CHUNK = 8
+
+
+def on_cluster(
+    address: str, task: Callable[[Item], Value], items: Sequence[Item], check: Callable[[], None]
+) -> Iterator[Value]:
+    """Results in order. Closing the client makes the cluster drop all that it was sent."""
+    with _connect(address) as client:
+        running: deque[Any] = deque()
+
+        def oldest() -> list[Value]:
+            while not running[0].done():
+                check()
+                time.sleep(0.005)
+            results: list[Value] = running.popleft().result()
+            return results
+
+        ahead = 3 * max(sum(client.nthreads().values()), 1)
+        for start in range(0, len(items), CHUNK):
+            parcel = _Parcel(task, items[start : start + CHUNK])
+            running.append(client.submit(_run, parcel, __version__, pure=False))
+            if len(running) > ahead:
+                yield from oldest()
+        while running:
+            yield from oldest()
+
+
+class _Parcel:
+    """Hides the contents from Dask, which would look through them for tasks of its own."""
+
+    def __init__(self, task: Callable[[Any], Any], items: Sequence[Any]) -> None:
+        self.task, self.items = task, items
+
+
+def _run(parcel: _Parcel, version: str) -> list[Any]:
+    if version != __version__:
+        raise InputError(f"A Dask worker has face3d {__version__}, and this is {version}")
+    return list(Job(workers=1).map(parcel.task, parcel.items))
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError("A Dask scheduler needs the dask extra: pip install '.[dask]'") from error
+    try:
+        return Client(address, timeout=5, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}: {error}") from error

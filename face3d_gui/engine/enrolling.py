@@ -1,0 +1,224 @@
+"""Adding people and their scans, and keeping their references true to the model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from face3d_gui.arrays import Floats
+from face3d_gui.engine import sensors
+from face3d_gui.engine.deciding import rank
+from face3d_gui.engine.entries import ScanFile, entry_of
+from face3d_gui.engine.job import Job
+from face3d_gui.engine.locating import Located, Locator
+from face3d_gui.engine.model import Client, Model, deployed
+from face3d_gui.engine.thumbnails import survey_of
+from face3d_gui.errors import InputError
+from face3d_gui.geometry import Face
+from face3d_gui.scans import Correction
+from face3d_gui.settings import Settings
+from face3d_gui.workspace import Workspace, corrections, log, models, people, surveys
+from face3d_gui.workspace.cache import Cache
+from face3d_gui.workspace.entry import Entry
+from face3d_gui.workspace.models import StoredModel
+from face3d_gui.workspace.people import Person, Reference
+
+_PEOPLE_AT_ONCE = 128
+
+
+class WouldStrand(InputError):
+    """Some enrolled people have no scan that a new model could use."""
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    """What became of one scan."""
+
+    scan: str
+    enrolled: bool
+    reason: str = ""  # Why not.
+    unreadable: bool = False
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class _Usable:
+    entry: Entry
+    face: Face
+    template: Floats
+
+
+def enrol(job: Job, workspace: Workspace, name: str, scans: Sequence[ScanFile]) -> list[Enrolment]:
+    """Add the usable scans to a new or existing person. A model can be trained later."""
+    name = people.checked_name(name)
+    with workspace.locked(job.check):
+        cache, stored = Cache(workspace), models.current(workspace)
+        model = deployed(stored) if stored else None
+        person = people.find(workspace, name) or Person(name)
+        entries = [entry_of(workspace, scan, name) for scan in scans]
+        locator = model.locator if model else Locator(Settings())
+        outcomes, seen = [], []
+        results = job.counting("Finding faces", job.map(locator.one, entries), len(entries))
+        for located, entry in zip(results, entries, strict=True):
+            outcome = Enrolment(entry.record.name, True)
+            if (face := located.face()) is None:
+                outcome = Enrolment(outcome.scan, False, located.refusal, located.unreadable)
+            elif any(entry.content == own.content for own in person.scans):
+                outcome = replace(outcome, warnings=("this scan was already enrolled for them",))
+            else:
+                copy = people.keep_copy(workspace, name, entry, face.sensor.synthetic)
+                person = replace(person, scans=(*person.scans, copy))
+                seen.append(survey_of(entry.content, located))
+                cache.put(locator.key(copy), located)
+            outcomes.append(outcome)
+        reference = None
+        if seen and stored and model:
+            job.progress("Enrolling")
+            (usable,) = _usable_scans(job, cache, model, [person])
+            (reference,) = _references(job, model, [person], [usable])
+            new = {survey.content for survey in seen}
+            doubts = {
+                scan.entry.content: _doubts(job, workspace, stored, person, scan, usable)
+                for scan in usable
+                if scan.entry.content in new
+            }
+            outcomes = [
+                replace(outcome, warnings=outcome.warnings or doubts.get(entry.content, ()))
+                for outcome, entry in zip(outcomes, entries, strict=True)
+            ]
+        job.check()
+        with workspace.writing() as db:
+            if seen:
+                people.store(workspace, db, person)
+                people.store_reference(workspace, db, name, reference)
+                surveys.store(workspace, db, seen)
+            log.add(
+                db,
+                (
+                    log.LogEntry(
+                        "enrol", name, o.scan, e.content, "enrolled" if o.enrolled else "refused"
+                    )
+                    for o, e in zip(outcomes, entries, strict=True)
+                ),
+            )
+    return outcomes
+
+
+def references_for(
+    job: Job, cache: Cache, model: Model, everyone: Sequence[Person]
+) -> list[Reference | None]:
+    """From their stored scans. None for someone who has none that the model can use."""
+    references = []
+    for start in range(0, len(everyone), _PEOPLE_AT_ONCE):
+        job.progress("Enrolling people", start, len(everyone))
+        batch = everyone[start : start + _PEOPLE_AT_ONCE]
+        references += _references(job, model, batch, _usable_scans(job, cache, model, batch))
+    return references
+
+
+def refuse_to_strand(names: Sequence[str], localization: str) -> None:
+    if names:
+        more = f" and {len(names) - 10} more" if len(names) > 10 else ""
+        raise WouldStrand(
+            f"No stored scan of {', '.join(names[:10])}{more} can be used with localization "
+            f"{localization}, so they could not be verified under the new model. "
+            "Nothing was changed."
+        )
+
+
+def rename(job: Job, workspace: Workspace, old: str, new: str) -> None:
+    with workspace.locked(job.check):
+        person = people.person(workspace, old)
+        with workspace.writing() as db:
+            people.rename(workspace, db, person.name, people.checked_name(new))
+
+
+def correct(job: Job, workspace: Workspace, scan: ScanFile, correction: Correction) -> Located:
+    """Store a correction for a scan's bytes; `Correction()` removes it. Re-enrols its owner."""
+    entry = entry_of(workspace, scan)
+    if not entry.content:
+        raise InputError(f"{entry.source.path}: the file can't be opened")
+    applied = None if correction == Correction() else correction
+    located = Locator(Settings()).one(replace(entry, correction=applied))
+    with workspace.locked(job.check):
+        owners = [
+            replace(
+                person,
+                scans=tuple(
+                    replace(own, correction=applied) if own.content == entry.content else own
+                    for own in person.scans
+                ),
+            )
+            for person in people.holding(workspace, entry.content)
+        ]
+        references: list[Reference | None] = [None] * len(owners)
+        if owners and (stored := models.current(workspace)):
+            references = references_for(job, Cache(workspace), deployed(stored), owners)
+        with workspace.writing() as db:
+            corrections.store(workspace, db, entry.content, correction)
+            surveys.store(workspace, db, [survey_of(entry.content, located)])
+            surveys.drop_unused(db)
+            for person, reference in zip(owners, references, strict=True):
+                people.store_reference(workspace, db, person.name, reference)
+    return located
+
+
+def _usable_scans(
+    job: Job, cache: Cache, model: Model, everyone: Sequence[Person]
+) -> list[list[_Usable]]:
+    owned = [(index, entry) for index, person in enumerate(everyone) for entry in person.scans]
+    located = model.locator.all(job, cache, [entry for _, entry in owned], "")
+    found = [
+        (*scan, face) for scan, each in zip(owned, located, strict=True) if (face := each.face())
+    ]
+    described = model.describer.all(job, cache, [f[1] for f in found], [f[2] for f in found], "")
+    usable: list[list[_Usable]] = [[] for _ in everyone]
+    for (index, entry, face), each in zip(found, described, strict=True):
+        if each.template is not None:
+            usable[index].append(_Usable(entry, face, each.template))
+    return usable
+
+
+def _client(person: Person, scans: Sequence[_Usable]) -> Client:
+    return Client(
+        {person.name, *person.former_names},
+        {entry.content for entry in person.scans},
+        np.array([scan.template for scan in scans]),
+    )
+
+
+def _references(
+    job: Job, model: Model, everyone: Sequence[Person], usable: Sequence[Sequence[_Usable]]
+) -> list[Reference | None]:
+    clients = [_client(person, own) for person, own in zip(everyone, usable, strict=True) if own]
+    rows = iter(model.references(job, clients) if clients else ())
+    return [
+        Reference(person.name, next(rows), tuple(scan.face.sensor for scan in own)) if own else None
+        for person, own in zip(everyone, usable, strict=True)
+    ]
+
+
+def _doubts(
+    job: Job,
+    workspace: Workspace,
+    stored: StoredModel,
+    person: Person,
+    scan: _Usable,
+    all_theirs: Sequence[_Usable],
+) -> tuple[str, ...]:
+    summary, model = stored.summary, deployed(stored)
+    if reason := sensors.mismatch(summary, scan.face.sensor):
+        return (f"verifying them will give no decision yet: {reason}",)
+    doubts = []
+    if rest := [other for other in all_theirs if other is not scan]:
+        reference = model.references(job, [_client(person, rest)])
+        threshold = summary.calibration.operating_point(summary.far).threshold
+        if model.score(reference, scan.template[None])[0, 0] < threshold:
+            doubts.append(f"it doesn't match the other scans of {person.name}")
+    with workspace.reading() as db:
+        ranked = rank(model, people.references(workspace, db), scan.template[None])[0]
+    if others := [candidate for candidate in ranked if candidate.subject != person.name]:
+        point = summary.calibration.operating_point(summary.far, len(others))
+        if others[0].score >= point.threshold:
+            doubts.append(f"it matches {others[0].subject}, who is already enrolled")
+    return tuple(doubts)

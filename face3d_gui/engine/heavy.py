@@ -1,0 +1,31 @@
+"""Modules that take long to import, loaded when first used.
+
+The window's process imports the engine to name its jobs, and never runs them.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__all__ = ["calibrate", "compare", "localize", "methods", "population", "reference", "represent"]
+
+
+class _Module:
+    def __init__(self, name: str) -> None:
+        self._name = f"face3d_gui.{name}"
+
+    def __getattr__(self, attribute: str) -> Any:
+        return getattr(import_module(self._name), attribute)
+
+
+if TYPE_CHECKING:
+    from face3d_gui.geometry import compare, localize, reference, represent
+    from face3d_gui.recognition import calibrate, methods
+    from face3d_gui.synthetic import population
+else:
+    calibrate = _Module("recognition.calibrate")
+    compare = _Module("geometry.compare")
+    localize = _Module("geometry.localize")
+    methods = _Module("recognition.methods")
+    population = _Module("synthetic.population")
+    reference = _Module("geometry.reference")
+    represent = _Module("geometry.represent")

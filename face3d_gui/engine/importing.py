@@ -1,0 +1,146 @@
+"""Bringing data sets into a workspace, and keeping them in order."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from face3d_gui import scans
+from face3d_gui.engine.entries import hash_or_nothing
+from face3d_gui.engine.job import Job
+from face3d_gui.engine.learning import Failure
+from face3d_gui.engine.locating import Locator
+from face3d_gui.engine.thumbnails import survey_of
+from face3d_gui.errors import InputError
+from face3d_gui.scans import Camera, Dataset, Record
+from face3d_gui.settings import Settings
+from face3d_gui.workspace import Workspace, datasets, surveys
+from face3d_gui.workspace.cache import Cache
+
+_BATCH = 48
+
+
+@dataclass(frozen=True)
+class Imported:
+    dataset_id: int
+    scans: int
+    subjects: int
+    failures: tuple[Failure, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def preview(job: Job, paths: Sequence[Path], camera: Camera | None = None) -> Dataset:
+    """What importing one manifest or folder, or some loose scans, would store."""
+    job.progress("Reading the list of scans")
+    if origin := _origin(paths):
+        return scans.read_dataset(origin, camera=camera)
+    files = [
+        file
+        for path in paths
+        for file in (sorted(filter(scans.is_scan, path.rglob("*"))) if path.is_dir() else [path])
+    ]
+    dataset = scans.dataset_of_files(files, paths[0].absolute().parent.name or "Scans")
+    if camera is None:
+        return dataset
+    records = (replace(r, source=replace(r.source, camera=camera)) for r in dataset.records)
+    return replace(dataset, records=tuple(records))
+
+
+def register(
+    job: Job,
+    workspace: Workspace,
+    paths: Sequence[Path],
+    *,
+    camera: Camera | None = None,
+    labels: Path | None = None,
+    edited: Dataset | None = None,
+) -> Imported:
+    """List the scans without looking into them. `edited` is the preview as the user left it."""
+    as_read = preview(job, paths, camera)
+    if labels:
+        edited = scans.with_labels(edited or as_read, labels)
+    files = [record.source.path for record in as_read.records]
+    contents = list(job.counting("Checking files", job.map(hash_or_nothing, files), len(files)))
+    dataset_id = datasets.store(workspace, as_read, _origin(paths), contents, edited)
+    stored = datasets.dataset(workspace, dataset_id)
+    return Imported(dataset_id, stored.scans, stored.subjects, notes=(edited or as_read).notes)
+
+
+def import_dataset(
+    job: Job,
+    workspace: Workspace,
+    paths: Sequence[Path],
+    *,
+    camera: Camera | None = None,
+    labels: Path | None = None,
+    edited: Dataset | None = None,
+) -> Imported:
+    """`register`, which is the first partial result, then `survey`."""
+    imported = register(job, workspace, paths, camera=camera, labels=labels, edited=edited)
+    job.partial(imported)
+    return replace(imported, failures=survey(job, workspace, imported.dataset_id))
+
+
+def survey(job: Job, workspace: Workspace, dataset_id: int) -> tuple[Failure, ...]:
+    """Grade and picture the scans that await it. Partial results are the contents just done."""
+    cache, locator = Cache(workspace), Locator(Settings())
+    stored = datasets.scans_of(workspace, dataset_id)
+    # A file that couldn't be read may have been given its camera since.
+    waiting = [s.entry for s in stored if s.quality is None or not s.quality.usable]
+    failures = []
+    for start in range(0, len(waiting), _BATCH):
+        job.progress("Finding faces", start, len(waiting))
+        batch = waiting[start : start + _BATCH]
+        located = locator.all(job, cache, batch, "")
+        contents = [entry.content for entry in batch]
+        done = list(job.map(lambda pair: survey_of(*pair), zip(contents, located, strict=True)))
+        with workspace.writing(cache.epoch) as db:
+            surveys.store(workspace, db, [each for each in done if each.content])
+        failures += [
+            Failure(entry.record.name, each.refusal)
+            for entry, each in zip(batch, located, strict=True)
+            if each.refusal
+        ]
+        job.partial(tuple(contents))
+    return tuple(failures)
+
+
+def attach_labels(job: Job, workspace: Workspace, dataset_id: int, file: Path) -> tuple[str, ...]:
+    """Returns notes, such as on rows that match no scan."""
+    job.progress("Reading labels")
+    records = tuple(datasets.records_of(workspace, dataset_id))
+    labelled = scans.with_labels(Dataset("", records), file)
+    datasets.update(workspace, dataset_id, labelled.records)
+    return labelled.notes
+
+
+def relink(job: Job, workspace: Workspace, dataset_id: int, moved_to: Path) -> int:
+    """Follow a data set to its new folder or manifest. Returns how many scans are still missing."""
+    stored = datasets.dataset(workspace, dataset_id)
+    entries = [scan.entry for scan in datasets.scans_of(workspace, dataset_id)]
+    folder = (moved_to if moved_to.is_dir() else moved_to.parent).resolve()
+    common = Path(os.path.commonpath([entry.record.source.path.parent for entry in entries]))
+
+    def found(record: Record, content: str) -> Record | None:
+        for path in (folder / record.name, folder / record.source.path.relative_to(common)):
+            if content and hash_or_nothing(path) == content:
+                return replace(record, source=replace(record.source, path=path))
+        return None
+
+    results = job.map(lambda entry: found(entry.record, entry.content), entries)
+    records = list(filter(None, job.counting("Looking for the scans", results, len(entries))))
+    if not records:
+        raise InputError(f"{folder} holds none of the scans of {stored.name}")
+    datasets.update(workspace, dataset_id, records)
+    if stored.origin:
+        manifest = folder / stored.origin.name
+        datasets.set_origin(workspace, dataset_id, manifest if manifest.is_file() else folder)
+    return len(entries) - len(records)
+
+
+def _origin(paths: Sequence[Path]) -> Path | None:
+    if len(paths) != 1 or (scans.is_scan(paths[0]) and not paths[0].is_dir()):
+        return None
+    # A folder and the manifest in it are one data set.
+    manifest = paths[0] / "manifest.csv"
+    return (manifest if manifest.is_file() else paths[0]).resolve()

@@ -1,0 +1,85 @@
+"""A model in memory, ready to make references and scores."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from face3d_gui.arrays import Floats, Mask
+from face3d_gui.engine.heavy import methods
+from face3d_gui.engine.job import Job
+from face3d_gui.engine.learning import Describer, Learnt
+from face3d_gui.engine.locating import Locator
+from face3d_gui.recognition import Background, Cohort
+from face3d_gui.workspace import models
+from face3d_gui.workspace.models import StoredModel, TrainingTemplates
+
+TILE = 32  # Clients enrolled together. Fixed, so that scores don't depend on the core count.
+
+
+@dataclass(frozen=True, eq=False)
+class Client:
+    names: Collection[str]
+    contents: Collection[str]
+    templates: Floats
+
+
+def own_rows(training: TrainingTemplates, names: Collection[str], scans: Collection[str]) -> Mask:
+    """A person's training templates: under their names, or those of whoever shares a scan."""
+    subjects = set(names)
+    subjects.update(
+        s for s, c in zip(training.subjects, training.contents, strict=True) if c in scans
+    )
+    return np.array([subject in subjects for subject in training.subjects], bool)
+
+
+class Model:
+    def __init__(self, describer: Describer, training: Callable[[], TrainingTemplates]) -> None:
+        self.describer = describer
+        self._read_training = training  # Only enrolment needs it, and it is large.
+        self._cohort: Cohort | None = None
+
+    @classmethod
+    def of(cls, learnt: Learnt) -> "Model":
+        return cls(learnt.describer, lambda: learnt.templates)
+
+    @property
+    def locator(self) -> Locator:
+        return self.describer.locator
+
+    @property
+    def background(self) -> Background:
+        return self.describer.background
+
+    @cached_property
+    def training(self) -> TrainingTemplates:
+        return self._read_training()
+
+    def references(self, job: Job, clients: Sequence[Client]) -> Floats:
+        if self._cohort is None:
+            self._cohort = methods.make_cohort(self.background, self.training.values, map=job.map)
+        cohort = self._cohort
+
+        def enrol(tile: Sequence[Client]) -> Floats:
+            excluded = np.array([own_rows(self.training, c.names, c.contents) for c in tile])
+            return methods.enrol(self.background, cohort, [c.templates for c in tile], excluded)
+
+        tiles = (clients[start : start + TILE] for start in range(0, len(clients), TILE))
+        return np.vstack(list(job.map(enrol, tiles)))
+
+    def score(self, references: Floats, probes: Floats) -> Floats:
+        return methods.score(self.background, references, probes)
+
+
+def deployed(stored: StoredModel) -> Model:
+    return from_file(stored.file)
+
+
+@lru_cache(maxsize=1)  # A workspace's model files never change.
+def from_file(file: Path) -> Model:
+    summary = models.read_summary(file)
+    background = models.read_background(file, methods.background_type(summary.settings))
+    describer = Describer(Locator(summary.settings, summary.reference_face), background, file.name)
+    return Model(describer, partial(models.read_templates, file))

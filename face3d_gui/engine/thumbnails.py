@@ -1,0 +1,30 @@
+"""A small lit picture of a localized face."""
+
+from io import BytesIO
+
+import numpy as np
+
+from face3d_gui.engine.heavy import represent
+from face3d_gui.engine.locating import Located
+from face3d_gui.geometry import Face
+from face3d_gui.workspace.surveys import Survey
+
+_KEY_LIGHT = np.array([-0.35, 0.45, 0.82], np.float32)
+
+
+def thumbnail(face: Face) -> bytes:
+    """A grey PNG that is transparent outside the face."""
+    from PIL import Image
+
+    normals = represent.normals(face.depth, face.pitch)
+    inside = np.isfinite(normals).all(axis=2)
+    normals = np.nan_to_num(normals)
+    light = 0.14 + 0.62 * (normals @ _KEY_LIGHT).clip(0) + 0.2 * normals[..., 2].clip(0) ** 2
+    pixels = np.dstack([light * inside, inside]).clip(0, 1) * 255
+    Image.fromarray(pixels.astype(np.uint8)).save(file := BytesIO(), "PNG", compress_level=3)
+    return file.getvalue()
+
+
+def survey_of(content: str, located: Located) -> Survey:
+    face = located.localized.face
+    return Survey(content, located.localized.quality, thumbnail(face) if face else None)

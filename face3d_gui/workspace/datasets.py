@@ -1,0 +1,163 @@
+"""Imported data sets. Their files stay where they are; the workspace keeps the list."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from face3d_gui.errors import InputError
+from face3d_gui.geometry import Quality
+from face3d_gui.scans import Dataset, Record, Source
+from face3d_gui.workspace import surveys
+from face3d_gui.workspace.cache import key_of
+from face3d_gui.workspace.corrections import corrections_in
+from face3d_gui.workspace.entry import Entry
+from face3d_gui.workspace.workspace import Workspace
+
+UNREADABLE = Quality("unusable", ("unreadable: the file can't be opened",))
+
+
+@dataclass(frozen=True)
+class StoredDataset:
+    id: int
+    name: str
+    origin: Path | None  # The manifest or folder; None for loose files.
+    synthetic: bool
+    scans: int
+    subjects: int
+
+
+@dataclass(frozen=True)
+class StoredScan:
+    id: int
+    entry: Entry
+    quality: Quality | None  # None until it has been surveyed.
+
+
+def all_datasets(workspace: Workspace) -> list[StoredDataset]:
+    with workspace.reading() as db:
+        rows = db.execute(
+            "SELECT d.id, d.name, origin, synthetic, count(*), count(DISTINCT subject) "
+            "FROM datasets AS d JOIN scans ON dataset = d.id GROUP BY d.id"
+        )
+        return [
+            StoredDataset(id, name, origin and workspace.root / origin, bool(synthetic), *counts)
+            for id, name, origin, synthetic, *counts in rows
+        ]
+
+
+def dataset(workspace: Workspace, dataset_id: int) -> StoredDataset:
+    for stored in all_datasets(workspace):
+        if stored.id == dataset_id:
+            return stored
+    raise InputError("That data set is no longer in the workspace.")
+
+
+def scans_of(workspace: Workspace, dataset_id: int) -> list[StoredScan]:
+    with workspace.reading() as db:
+        corrections = corrections_in(workspace, db)
+        rows = db.execute(
+            "SELECT id, record, content, quality FROM scans LEFT JOIN surveys USING (content) "
+            "WHERE dataset = ? ORDER BY position",
+            (dataset_id,),
+        )
+        return [
+            StoredScan(
+                id,
+                Entry(workspace.from_json(record, Record), content, corrections.get(content)),
+                (quality and workspace.from_json(quality, Quality)) if content else UNREADABLE,
+            )
+            for id, record, content, quality in rows
+        ]
+
+
+def records_of(workspace: Workspace, dataset_id: int) -> list[Record]:
+    return [scan.entry.record for scan in scans_of(workspace, dataset_id)]
+
+
+def known_source(workspace: Workspace, content: str) -> Source | None:
+    """Where these bytes were last imported or enrolled from, with their camera and landmarks."""
+    with workspace.reading() as db:
+        row = db.execute(
+            "SELECT json_extract(record, '$.source') FROM scans WHERE content = ?1 UNION ALL "
+            "SELECT source FROM enrolled_scans WHERE content = ?1",
+            (content,),
+        ).fetchone()
+        return workspace.from_json(row[0], Source) if row and content else None
+
+
+def store(
+    workspace: Workspace,
+    as_read: Dataset,
+    origin: Path | None,
+    contents: Sequence[str],
+    edited: Dataset | None = None,
+) -> int:
+    """Add a data set, or refresh the one from this origin. `contents` go with `as_read`.
+
+    Without `edited`, a row that its file still lists the same way keeps the labels and
+    corrections that it was given here.
+    """
+    where = origin and workspace.portable(origin)
+    chosen = edited or as_read
+    with workspace.writing() as db:
+        (dataset_id,) = db.execute(
+            "INSERT INTO datasets (name, origin, synthetic) VALUES (?, ?, ?) ON CONFLICT (origin) "
+            "DO UPDATE SET synthetic = excluded.synthetic RETURNING id",
+            (chosen.name, where, chosen.synthetic),
+        ).fetchone()
+        rows = db.execute("SELECT name, as_read, record FROM scans WHERE dataset=?", (dataset_id,))
+        before = {name: (read, workspace.from_json(text, Record)) for name, read, text in rows}
+        edits = {record.name: record for record in chosen.records}
+        db.execute("DELETE FROM scans WHERE dataset = ?", (dataset_id,))
+        for position, (record, content) in enumerate(zip(as_read.records, contents, strict=True)):
+            if (kept := edits.get(record.name)) is None:
+                continue
+            read = key_of(workspace.to_json(_at(record, Path("/"))))
+            if edited is None and record.name in before:
+                earlier_read, earlier = before[record.name]
+                if earlier_read == read:
+                    kept = _at(earlier, record.source.path)
+                else:
+                    kept = replace(record, tags=earlier.tags | record.tags)
+            db.execute(
+                "INSERT INTO scans VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    dataset_id,
+                    position,
+                    kept.name,
+                    kept.subject,
+                    content,
+                    workspace.to_json(kept),
+                    read,
+                ),
+            )
+        surveys.drop_unused(db)
+    return int(dataset_id)
+
+
+def update(workspace: Workspace, dataset_id: int, records: Sequence[Record]) -> None:
+    """Give the data set's scans of these names new labels or paths."""
+    with workspace.writing() as db:
+        db.executemany(
+            "UPDATE scans SET subject = ?, record = ? WHERE dataset = ? AND name = ?",
+            [(r.subject, workspace.to_json(r), dataset_id, r.name) for r in records],
+        )
+
+
+def set_origin(workspace: Workspace, dataset_id: int, origin: Path) -> None:
+    with workspace.writing() as db:
+        db.execute(
+            "UPDATE OR IGNORE datasets SET origin = ? WHERE id = ?",
+            (workspace.portable(origin), dataset_id),
+        )
+
+
+def remove(workspace: Workspace, dataset_id: int) -> None:
+    """Take it off the list. Its files, and what was trained or enrolled from them, stay."""
+    with workspace.writing() as db:
+        db.execute("DELETE FROM datasets WHERE id = ?", (dataset_id,))
+        surveys.drop_unused(db)
+
+
+def _at(record: Record, path: Path) -> Record:
+    return replace(record, source=replace(record.source, path=path))

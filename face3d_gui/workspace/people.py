@@ -1,0 +1,171 @@
+"""Enrolled people: their own copies of their scans, and their references under the model."""
+
+import shutil
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from face3d_gui.arrays import Floats
+from face3d_gui.errors import InputError
+from face3d_gui.files import replacing
+from face3d_gui.geometry import Sensor
+from face3d_gui.scans import Record, Source, content_hash, scan_suffix
+from face3d_gui.workspace.corrections import corrections_in
+from face3d_gui.workspace.entry import Entry
+from face3d_gui.workspace.workspace import Database, Workspace, now
+
+LONGEST_NAME = 200
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    scans: tuple[Entry, ...] = ()
+    former_names: tuple[str, ...] = ()
+    enrolled: str = ""  # When, in ISO form.
+    ready: bool = False  # Whether they have a reference under the present model.
+
+    @property
+    def synthetic(self) -> bool:
+        return any(scan.record.tags.get("synthetic") == "yes" for scan in self.scans)
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    name: str
+    values: Floats
+    sensors: tuple[Sensor, ...]  # Of the scans that it was made from.
+
+
+def checked_name(name: str) -> str:
+    name = name.strip()
+    if not 0 < len(name) <= LONGEST_NAME or not name.replace("\u200c", "").isprintable():
+        raise InputError(f"A name needs 1 to {LONGEST_NAME} printable characters: {name[:60]!r}")
+    return name
+
+
+def everyone(workspace: Workspace) -> list[Person]:
+    return _select(workspace, "1")
+
+
+def find(workspace: Workspace, name: str) -> Person | None:
+    return next(iter(_select(workspace, "people.name = ?", name.strip())), None)
+
+
+def person(workspace: Workspace, name: str) -> Person:
+    if (found := find(workspace, name)) is None:
+        raise InputError(f"Nobody named {name!r} is enrolled in {workspace.root}")
+    return found
+
+
+def holding(workspace: Workspace, content: str) -> list[Person]:
+    """Those who are enrolled with these bytes."""
+    condition = "people.id IN (SELECT person FROM enrolled_scans WHERE content = ?)"
+    return _select(workspace, condition, content)
+
+
+def keep_copy(workspace: Workspace, name: str, entry: Entry, synthetic: bool) -> Entry:
+    """Copy the scan in. Hold the lock until the entry is stored."""
+    original = entry.record.source
+    copy = workspace.new_file("enrolled", scan_suffix(original.path))
+    with replacing(copy, fsync=True) as temporary:
+        shutil.copyfile(original.path, temporary)
+        temporary.chmod(0o600)
+        if content_hash(temporary) != entry.content:
+            raise InputError(f"{original.path}: the file changed while it was being enrolled")
+    record = _record(original.path.name, name, replace(original, path=copy), synthetic)
+    return replace(entry, record=record)
+
+
+def store(workspace: Workspace, db: Database, person: Person) -> None:
+    """Make these the person's scans."""
+    db.execute("INSERT OR IGNORE INTO people VALUES (NULL, ?, ?)", (person.name, now()))
+    (person_id,) = db.execute("SELECT id FROM people WHERE name = ?", (person.name,)).fetchone()
+    db.execute("DELETE FROM enrolled_scans WHERE person = ?", (person_id,))
+    for scan in person.scans:
+        record, source = scan.record, scan.record.source
+        db.execute(
+            "INSERT INTO enrolled_scans VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            (
+                person_id,
+                record.name,
+                scan.content,
+                source.path.name,
+                workspace.to_json(source),
+                "synthetic" in record.tags,
+            ),
+        )
+
+
+def store_reference(
+    workspace: Workspace, db: Database, name: str, reference: Reference | None
+) -> None:
+    (person_id,) = db.execute("SELECT id FROM people WHERE name = ?", (name,)).fetchone()
+    db.execute("DELETE FROM client_references WHERE person = ?", (person_id,))
+    if reference is not None:
+        data = reference.values.astype("<f4").tobytes()
+        db.execute(
+            "INSERT INTO client_references VALUES (?, ?, ?, ?)",
+            (person_id, workspace.to_json(reference.sensors), zlib.crc32(data), data),
+        )
+
+
+def references(workspace: Workspace, db: Database, name: str | None = None) -> Iterator[Reference]:
+    """One person's, or everyone's. Read the model in the same transaction."""
+    query = "SELECT name, sensors, checksum, reference FROM client_references JOIN people"
+    query += " ON id = person" + (" WHERE name = ?" if name else "")
+    for who, sensors, checksum, data in db.execute(query, (name,) if name else ()):
+        if zlib.crc32(data) != checksum:
+            raise InputError(
+                f"{workspace.database}: the reference of {who!r} is damaged. "
+                "Training again rebuilds it."
+            )
+        yield Reference(
+            who, np.frombuffer(data, "<f4"), workspace.from_json(sensors, tuple[Sensor, ...])
+        )
+
+
+def rename(workspace: Workspace, db: Database, old: str, new: str) -> None:
+    if db.execute("SELECT 1 FROM people WHERE name = ?", (new,)).fetchone():
+        raise InputError(f"Somebody named {new!r} is already enrolled")
+    # Training scans and data sets still know them by the old name.
+    db.execute("INSERT INTO former_names SELECT id, name FROM people WHERE name = ?", (old,))
+    db.execute("UPDATE people SET name = ? WHERE name = ?", (new, old))
+    db.execute("UPDATE log SET subject = ? WHERE subject = ?", (new, old))
+
+
+def _record(file_name: str, subject: str, source: Source, synthetic: bool) -> Record:
+    return Record(file_name, subject, source, tags={"synthetic": "yes"} if synthetic else {})
+
+
+def _select(workspace: Workspace, condition: str, *values: str) -> list[Person]:
+    scans, former = defaultdict(list), defaultdict(list)
+    joined = f"JOIN people ON people.id = person WHERE {condition}"
+    with workspace.reading() as db:
+        corrections = corrections_in(workspace, db)
+        for name, file_name, content, file, text, synthetic in db.execute(
+            "SELECT people.name, s.name, content, file, source, synthetic "
+            f"FROM enrolled_scans AS s {joined} ORDER BY s.id",
+            values,
+        ):
+            source = replace(
+                workspace.from_json(text, Source), path=workspace.file("enrolled", file)
+            )
+            record = _record(file_name, name, source, synthetic)
+            scans[name].append(Entry(record, content, corrections.get(content)))
+        for name, old in db.execute(
+            f"SELECT people.name, f.name FROM former_names AS f {joined}", values
+        ):
+            former[name].append(old)
+        rows = db.execute(
+            "SELECT name, enrolled, id IN (SELECT person FROM client_references) "
+            f"FROM people WHERE {condition} ORDER BY name",
+            values,
+        )
+        return [
+            Person(name, tuple(scans[name]), tuple(former[name]), enrolled, bool(ready))
+            for name, enrolled, ready in rows
+        ]

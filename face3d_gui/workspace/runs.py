@@ -1,0 +1,147 @@
+"""Saved evaluations. A run has one trial for each settings value, stored as it finishes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from face3d_gui.arrays import Array, Floats, Ints, Mask
+from face3d_gui.errors import InputError
+from face3d_gui.evaluation import Protocol, Result, ScoreTable
+from face3d_gui.workspace import archive
+from face3d_gui.workspace.corrections import as_used, count_changed
+from face3d_gui.workspace.entry import Entry
+from face3d_gui.workspace.workspace import Database, Workspace, now
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    id: int
+    created: str
+    title: str
+    dataset: str
+    synthetic: bool
+    corrected_since: int  # Scans whose correction has changed, which outdates their results.
+
+
+@dataclass(frozen=True, eq=False)
+class StoredTrial:
+    id: int
+    results: tuple[Result, ...]  # One for each protocol.
+
+
+@dataclass(frozen=True, eq=False)
+class TrialScores:
+    entries: tuple[Entry, ...]
+    scores: Floats
+    failed: Mask
+    groups: Ints
+    training: tuple[tuple[Entry, ...], ...]  # For each group. Empty where the model was deployed.
+    packed_pairs: tuple[Array, ...]  # For each result, its protocol's pairs as bits.
+
+    @property
+    def table(self) -> ScoreTable:
+        records = tuple(entry.record for entry in self.entries)
+        return ScoreTable(records, self.scores, self.failed, self.groups)
+
+    def pairs(self, result: int) -> Mask:
+        return np.unpackbits(self.packed_pairs[result], axis=1, count=len(self.entries)).view(bool)
+
+    def without(self, subjects: set[str]) -> "TrialScores":
+        kept = np.array([entry.record.subject not in subjects for entry in self.entries], bool)
+        square = np.ix_(kept, kept)
+
+        def others(entries: Sequence[Entry]) -> tuple[Entry, ...]:
+            return tuple(entry for entry in entries if entry.record.subject not in subjects)
+
+        return TrialScores(
+            others(self.entries),
+            self.scores[square],
+            self.failed[kept],
+            self.groups[kept],
+            tuple(map(others, self.training)),
+            tuple(
+                np.packbits(self.pairs(i)[square], axis=1) for i in range(len(self.packed_pairs))
+            ),
+        )
+
+
+def pack(protocols: Sequence[Protocol]) -> tuple[Array, ...]:
+    return tuple(np.packbits(protocol.pairs, axis=1) for protocol in protocols)
+
+
+def all_runs(workspace: Workspace) -> list[StoredRun]:
+    """Newest first."""
+    with workspace.reading() as db:
+        rows = db.execute("SELECT id, created, title, dataset, synthetic FROM runs ORDER BY -id")
+        return [
+            StoredRun(
+                id,
+                created,
+                title,
+                dataset,
+                bool(synthetic),
+                count_changed(db, "SELECT * FROM run_scans WHERE run = ?", id),
+            )
+            for id, created, title, dataset, synthetic in rows.fetchall()
+        ]
+
+
+def trials_of(workspace: Workspace, run_id: int) -> list[StoredTrial]:
+    with workspace.reading() as db:
+        rows = db.execute("SELECT id, results FROM trials WHERE run = ? ORDER BY id", (run_id,))
+        return [StoredTrial(id, archive.from_bytes(data, tuple[Result, ...])) for id, data in rows]
+
+
+def load_trial(workspace: Workspace, trial_id: int) -> tuple[StoredTrial, TrialScores]:
+    with workspace.reading() as db:
+        row = db.execute("SELECT file, results FROM trials WHERE id = ?", (trial_id,)).fetchone()
+    if row is None:
+        raise InputError("That run is no longer in the workspace.")
+    trial = StoredTrial(trial_id, archive.from_bytes(row[1], tuple[Result, ...]))
+    return trial, read_scores(workspace.file("runs", row[0]))
+
+
+def read_scores(file: Path) -> TrialScores:
+    return archive.load(file, "scores", TrialScores)
+
+
+def write_scores(workspace: Workspace, scores: TrialScores) -> Path:
+    """Hold the lock until the file is listed."""
+    archive.save(file := workspace.new_file("runs", ".scores"), scores=scores)
+    return file
+
+
+def add_run(
+    workspace: Workspace,
+    db: Database,
+    title: str,
+    dataset: str,
+    synthetic: bool,
+    entries: Sequence[Entry],
+) -> int:
+    (run_id,) = db.execute(
+        "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?) RETURNING id",
+        (now(), title, dataset, synthetic),
+    ).fetchone()
+    db.executemany(
+        "INSERT INTO run_scans VALUES (?, ?, ?, ?)",
+        [(run_id, *row) for row in as_used(workspace, entries)],
+    )
+    return int(run_id)
+
+
+def add_trial(db: Database, run_id: int, file: Path, results: Sequence[Result]) -> int:
+    row = db.execute(
+        "INSERT INTO trials SELECT NULL, id, ?, ? FROM runs WHERE id = ? RETURNING id",
+        (file.name, archive.to_bytes(tuple(results)), run_id),
+    ).fetchone()
+    if row is None:
+        raise InputError("The run was deleted while it ran.")
+    return int(row[0])
+
+
+def remove(workspace: Workspace, run_id: int) -> None:
+    with workspace.locked(), workspace.writing() as db:
+        db.execute("DELETE FROM runs WHERE id = ?", (run_id,))

@@ -1,0 +1,220 @@
+"""A workspace's folder, its transactions, and the lock on its files.
+
+Files are written under new names and never changed. A database commit is what makes them count,
+so a kill at any moment leaves the last complete state, and at most some files for `tidy`.
+"""
+
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+from uuid import uuid4
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from face3d_gui.errors import InputError
+from face3d_gui.files import replacing
+from face3d_gui.workspace.schema import APPLICATION_ID, FORMAT, SCHEMA
+
+Value = TypeVar("Value")
+Database = sqlite3.Connection
+
+DATABASE = "workspace.sqlite"
+# Each folder of stored files, with the table that lists them.
+FILE_TABLES = {"enrolled": "enrolled_scans", "models": "model", "runs": "trials"}
+FOLDERS = (*FILE_TABLES, "cache")
+DEMO_SCANS = "demo-scans"
+
+
+@dataclass(frozen=True)
+class State:
+    revision: int  # Rises with every change, so that a window can notice another program's.
+    epoch: int  # Rises when someone is forgotten. Work begun before that must not be stored.
+    scrubbed_epoch: int
+    cache_limit: int
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Holds no connection, so it can be passed between threads and processes."""
+
+    root: Path
+
+    @classmethod
+    def open(cls, folder: Path | str) -> "Workspace":
+        """Open the workspace in `folder`, making it on first use."""
+        workspace = cls(Path(folder).resolve())
+        with workspace._plain_errors():
+            if not workspace.database.exists():
+                workspace._create()
+            workspace._check()
+            for name in FOLDERS:
+                (workspace.root / name).mkdir(mode=0o700, exist_ok=True)
+        state = workspace.state()
+        if state.scrubbed_epoch != state.epoch:
+            with workspace.locked():
+                pass  # Leaving the lock finishes the interrupted forgetting.
+        return workspace
+
+    @property
+    def database(self) -> Path:
+        return self.root / DATABASE
+
+    def state(self) -> State:
+        with self.reading() as db:
+            return state_in(db)
+
+    @contextmanager
+    def reading(self) -> Iterator[Database]:
+        """One consistent view. It never waits for a writer."""
+        with self._connection() as db:
+            db.execute("BEGIN")
+            yield db
+
+    @contextmanager
+    def writing(self, epoch: int | None = None) -> Iterator[Database]:
+        """All or nothing. Give the `epoch` at which the work began, if it holds people's data."""
+        with self._connection() as db:
+            db.execute("BEGIN IMMEDIATE")
+            if epoch not in (None, state_in(db).epoch):
+                raise InputError("Someone was forgotten while this ran. Run it again.")
+            yield db
+            db.execute("UPDATE state SET revision = revision + 1")
+            db.execute("COMMIT")
+
+    @contextmanager
+    def locked(self, while_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
+        """Held by whoever adds or drops files, or computes from the model what is then stored."""
+        with self._plain_errors(), self._lock(while_waiting):
+            with self._connection() as db:
+                if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                    raise sqlite3.DatabaseError(verdict)
+            yield
+            self._tidy()
+
+    def file(self, folder: str, name: str) -> Path:
+        return self.root / folder / Path(name).name
+
+    def new_file(self, folder: str, suffix: str) -> Path:
+        return self.root / folder / f"{uuid4().hex}{suffix}"
+
+    def to_json(self, value: Any) -> str:
+        return msgspec.json.encode(value, enc_hook=self.portable, order="deterministic").decode()
+
+    def from_json(self, text: str, kind: type[Value]) -> Value:
+        return msgspec.json.decode(text, type=kind, dec_hook=lambda _, path: self.root / path)
+
+    def portable(self, path: Path) -> str:
+        """Paths inside the workspace are kept relative, so that it can be moved."""
+        path = path.absolute()
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+
+    def _create(self) -> None:
+        self.root.mkdir(parents=True, exist_ok=True)
+        if not any(self.root.iterdir()):
+            self.root.chmod(0o700)
+        with self._lock(lambda: None):
+            if self.database.exists():
+                return
+            # Tidying deletes what the database doesn't list, so these must be ours alone.
+            if taken := [name for name in (*FOLDERS, DEMO_SCANS) if (self.root / name).exists()]:
+                raise InputError(
+                    f"{self.root} has a folder named {taken[0]!r} but no {DATABASE}. "
+                    "Choose an empty folder for a new workspace."
+                )
+            with replacing(self.database, fsync=True) as temporary:
+                with closing(sqlite3.connect(temporary)) as db:
+                    db.executescript(f"PRAGMA synchronous = OFF; {SCHEMA} PRAGMA journal_mode=WAL")
+                temporary.chmod(0o600)
+
+    def _check(self) -> None:
+        for name in (*FOLDERS, DEMO_SCANS, DATABASE):
+            if (self.root / name).is_symlink():
+                raise InputError(f"{self.root / name} is a link, and leads out of the workspace")
+        with self.reading() as db:
+            if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+                raise sqlite3.DatabaseError("it is not a face3d database")
+            if (found := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+                raise InputError(
+                    f"{self.root} is from a newer face3d: its format is {found}, "
+                    f"and this release reads up to {FORMAT}. Upgrade face3d to open it."
+                )
+
+    def _tidy(self) -> None:
+        """Delete what nothing refers to, and what is left of forgotten people."""
+        with self.reading() as db:
+            state = state_in(db)
+            for folder, table in FILE_TABLES.items():
+                listed = {name for (name,) in db.execute(f"SELECT file FROM {table}")}
+                for file in (self.root / folder).iterdir():
+                    if file.name not in listed and not file.is_dir():
+                        file.unlink()
+        if state.scrubbed_epoch == state.epoch:
+            return
+        for cached in (self.root / "cache").iterdir():
+            if cached.name != str(state.epoch):
+                # Renaming first stops a job that is still running from adding to it.
+                old = cached.rename(self.new_file("cache", ""))
+                if old.is_symlink() or old.is_file():
+                    old.unlink()
+                else:
+                    shutil.rmtree(old)
+        with self._connection() as db:
+            db.execute("VACUUM")
+            if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise sqlite3.OperationalError("another program keeps it busy; close that program")
+            db.execute("UPDATE state SET scrubbed_epoch = epoch")
+
+    @contextmanager
+    def _lock(self, while_waiting: Callable[[], None]) -> Iterator[None]:
+        lock = FileLock(self.root / "workspace.lock", mode=0o600)
+        while not lock.is_locked:
+            while_waiting()
+            with suppress(Timeout):
+                lock.acquire(timeout=0.1)
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def _connection(self) -> Iterator[Database]:
+        address = f"{self.database.as_uri()}?mode=rw"
+        with (
+            self._plain_errors(),
+            closing(sqlite3.connect(address, uri=True, timeout=30, isolation_level=None)) as db,
+        ):
+            db.executescript(
+                "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = FULL;"
+                "PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY"
+            )
+            yield db
+
+    @contextmanager
+    def _plain_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise InputError(f"{self.database}: {error}") from error
+        except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+            raise  # Our mistake, not damage.
+        except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+            raise InputError(
+                f"{self.database} is damaged ({error}). It was left as it is; restore a backup."
+            ) from error
+        except OSError as error:
+            raise InputError(f"{error.filename or self.root}: {error.strerror}") from error
+
+
+def state_in(db: Database) -> State:
+    row = db.execute("SELECT revision, epoch, scrubbed_epoch, cache_limit FROM state").fetchone()
+    return State(*map(int, row))
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
