@@ -1,6 +1,5 @@
 """Reading files that may be missing, damaged or huge."""
 
-import gzip
 import io
 import json
 import struct
@@ -12,6 +11,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
+from isal import igzip, igzip_lib
 
 from face3d_gui.errors import InputError
 
@@ -42,7 +42,7 @@ def naming(path: Path) -> Iterator[None]:
         raise InputError(f"{path.name}: there isn't enough memory to read it.") from error
     except (EOFError, struct.error) as error:
         raise InputError(f"{path.name}: {CUT_SHORT}.") from error
-    except (ValueError, OverflowError, RecursionError, zlib.error) as error:
+    except (ValueError, OverflowError, RecursionError, zlib.error, igzip_lib.IsalError) as error:
         raise InputError(f"{path.name}: it is damaged ({str(error)[:120]}).") from error
 
 
@@ -68,12 +68,12 @@ def unpacked(data: bytes) -> bytes:
     if not data.startswith(b"\x1f\x8b"):
         return data
     # Measured first and in pieces, so that a file that unpacks without end fills no memory.
-    with gzip.open(io.BytesIO(data)) as stream:
-        start = stream.read(USUAL_BYTES)
+    with igzip.open(io.BytesIO(data)) as stream:
+        start: bytes = stream.read(USUAL_BYTES)
         if len(start) < USUAL_BYTES:
             return start
         check_count(stream.seek(MAX_BYTES + 1), MAX_BYTES, "bytes or more when unpacked")
-    return gzip.decompress(data)
+    return bytes(igzip.decompress(data))
 
 
 def read_text(path: Path) -> str:

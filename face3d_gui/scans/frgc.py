@@ -1,7 +1,7 @@
 """FRGC as it is distributed: range folders, with sigsets and metadata under BEE_DIST."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from xml.etree.ElementTree import Element
@@ -121,7 +121,7 @@ def read_sigset_dataset(path: Path, finder: SourceFinder) -> Dataset:
     return catalogue.dataset(path.stem, list(records.values()))
 
 
-def _located(name: str, folders: tuple[Path, ...]) -> Path:
+def _located(name: str, folders: Sequence[Path]) -> Path:
     """Sigsets give paths from the distribution's root, and without ".gz"."""
     spellings = (name, f"{name}.gz", name.removesuffix(".gz"))
     places = (folder / spelling for folder in folders for spelling in spellings)

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from face3d_gui.errors import InputError
-from face3d_gui.scans import files, read_scan, source_for
+from face3d_gui.scans import files, is_scan, read_scan, source_for
 from tests import writers as w
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -63,6 +63,15 @@ def test_an_interrupted_copy_gives_no_partial_scan(sample, tmp_path, kept):
     source = replace(source_for(sample), path=w.write(tmp_path / sample.name, data))
     with pytest.raises(InputError, match=re.escape(sample.name)):
         read_scan(source)
+
+
+def test_real_scans_cut_short_are_refused(shared, tmp_path):
+    for path in filter(is_scan, (shared / "real/scans").iterdir()):
+        for kept in (0.5, 0.95):
+            data = path.read_bytes()
+            data = data[: int(kept * len(data))].rstrip()
+            with pytest.raises(InputError, match=path.name):
+                read_scan(source_for(w.write(tmp_path / path.name, data)))
 
 
 def png_header(width, height):

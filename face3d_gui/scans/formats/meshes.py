@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import trimesh
 from scipy.spatial import KDTree
+from trimesh.resolvers import FilePathResolver
 
 from face3d_gui.arrays import Array
 from face3d_gui.scans.files import Unusable, check_count
@@ -37,7 +38,7 @@ def read(data: bytes, source: Source, colours: bool) -> Scan:
     except (Unusable, MemoryError):
         raise
     except Exception as error:  # trimesh raises whatever its parsing happens to trip over.
-        raise Unusable(f"it is cut short or damaged ({str(error)[:80]!a})") from error
+        raise Unusable(f"it is cut short, or isn't a sound {kind.upper()} file") from error
     if kind == "stl":
         return _welded(scan)
     return replace(scan, colours=_colours(data, kind, source.path, scan)) if colours else scan
@@ -57,7 +58,7 @@ def _parts(data: bytes, kind: str, textures_beside: Path | None = None) -> list[
         scene = trimesh.load_scene(
             io.BytesIO(data),
             file_type=kind,
-            resolver=textures_beside and trimesh.resolvers.FilePathResolver(str(textures_beside)),
+            resolver=FilePathResolver(str(textures_beside)) if textures_beside else None,
             process=False,
             skip_materials=textures_beside is None,
         )

@@ -49,7 +49,9 @@ def _parse(text: Array, at: int, out: Floats, tens: Floats) -> tuple[int, int]:
             at += 1
         mantissa, exponent, digits, fraction = 0, 0, 0, 0
         while at < size:
-            digit = np.int64(text[np.uint64(at)]) - 48
+            digit = (
+                text[np.uint64(at)] - 48
+            )  # Unsigned, so that no check for a negative index is made.
             if 0 <= digit <= 9:
                 digits += 1
                 if mantissa < 10**17:

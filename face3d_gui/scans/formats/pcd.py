@@ -2,6 +2,7 @@
 
 import re
 import struct
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +41,7 @@ def read(data: bytes, source: Source, colours: bool) -> Scan:
     planes = planes.reshape(3, height, width)
     rgb = None if rgb is None else rgb.reshape(height, width, 3)
     # Some drivers write a missing point as the origin.
-    return grid_scan("PCD", planes, planes.any(axis=0), in_mm=False, colours=rgb)
+    return grid_scan("PCD", planes, np.abs(planes).max(axis=0) > 0, in_mm=False, colours=rgb)
 
 
 Layout = list[tuple[str, np.dtype[np.generic], int]]  # Each field's name, type and length.
@@ -129,7 +130,7 @@ def _lzf(packed: Array, out: Array) -> bool:
     """Whether `packed` fills `out` exactly."""
     at, filled = 0, 0
     while at + 1 < len(packed):
-        control = np.int64(packed[at])
+        control: Any = np.int64(packed[at])
         at += 1
         if control < 32:
             length = control + 1

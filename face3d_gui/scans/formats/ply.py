@@ -110,10 +110,10 @@ def _locate(raw: Array, at: int, sizes: Ints, big_endian: bool, places: Ints) ->
     for row in range(places.shape[1]):
         for column in range(len(sizes)):
             places[column, row] = at
-            at += sizes[column, 0]
+            at += int(sizes[column, 0])
             if at > len(raw):
                 return at
-            at += sizes[column, 1] * raw[at - 1 if big_endian else places[column, row]]
+            at += int(sizes[column, 1] * raw[at - 1 if big_endian else places[column, row]])
     return at
 
 

@@ -28,7 +28,7 @@ def surface(format: str, *parts: Part) -> Scan:
     points = np.concatenate([part.points for part in parts]).astype(np.float32)
     if points.shape[1:] != (3,):
         raise Unusable("its points don't have three coordinates")
-    valid = (np.abs(points) < MAX_COORDINATE).all(axis=1)
+    valid = np.abs(points).max(axis=1) < MAX_COORDINATE
     if not valid.any():
         raise Unusable("it holds no valid points")
     colours = [
@@ -80,7 +80,8 @@ def triangulate(corners: Ints, sizes: Ints, *, strips: bool = False) -> Ints:
         places = [step + step % 2, step + 1 - step % 2, step + 2]
     else:
         places = [0 * step, step + 1, step + 2]
-    return corners[first[:, None] + np.column_stack(places)]
+    triangles: Ints = corners[first[:, None] + np.column_stack(places)]
+    return triangles
 
 
 def transformed(points: Floats, matrix: Floats) -> Floats:

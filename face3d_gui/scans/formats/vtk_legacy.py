@@ -14,7 +14,8 @@ from face3d_gui.scans.scan import Scan, Source
 HEADER = re.compile(rb"# vtk DataFile Version (\d+).*\n.*\n\s*(ASCII|BINARY)\s+DATASET (\w+)", re.I)
 SECTION = re.compile(
     rb"(POINTS|POLYGONS|TRIANGLE_STRIPS|CELLS|CELL_TYPES|OFFSETS|CONNECTIVITY|POINT_DATA"
-    rb"|COLOR_SCALARS)[ \t]+([ -~\t]*)\r?\n"
+    rb"|COLOR_SCALARS|VERTICES|LINES|CELL_DATA|NORMALS|VECTORS|TEXTURE_COORDINATES)"
+    rb"[ \t]+([ -~\t]*)\r?\n"
 )
 TYPES = {
     "float": ">f4",
@@ -38,7 +39,8 @@ def read(data: bytes, source: Source, colours: bool) -> Scan:
     body = _Body(data, header.end(), header[2].upper() == b"BINARY", int(header[1]))
     count, kind = body.expect("POINTS")
     points = body.values(3 * check_count(int(count)), kind).reshape(-1, 3)
-    triangles, rgb, about_points = [np.empty((0, 3), np.int64)], None, False
+    triangles: list[Ints] = [np.empty((0, 3), np.int64)]
+    rgb, rows = None, 0
     while section := body.next():
         name, words = section
         if name in ("POLYGONS", "TRIANGLE_STRIPS", "CELLS"):
@@ -48,13 +50,20 @@ def read(data: bytes, source: Source, colours: bool) -> Scan:
                 kept = np.isin(body.values(len(sizes), "int"), POLYGON_CELLS)
                 corners, sizes = corners[np.repeat(kept, sizes)], sizes[kept]
             triangles.append(triangulate(corners, sizes, strips=name == "TRIANGLE_STRIPS"))
-        about_points = about_points or name == "POINT_DATA"
-        if name == "COLOR_SCALARS" and about_points and words[1:] in (["3"], ["4"]):
-            values = body.values(len(points) * int(words[1]), "unsigned_char")
-            rgb = values.reshape(-1, int(words[1]))[:, :3]
-    rest = data[body.at :].strip()
-    if rest and len(rest) < 40 and not rest.endswith(tuple(b"%d" % n for n in range(10))):
-        raise Unusable(CUT_SHORT)  # In the middle of a section's name.
+        elif name in ("POINT_DATA", "CELL_DATA"):
+            rows = int("".join(words))
+        elif name == "COLOR_SCALARS":
+            width = int("".join(words[1:]))
+            values = body.values(rows * width, "unsigned_char")
+            if rows == len(points) and width >= 3:
+                rgb = values.reshape(rows, width)[:, :3]
+        # The rest is read only to see that it is all there.
+        elif name in ("VERTICES", "LINES"):
+            body.cells(words)
+        elif name in ("NORMALS", "VECTORS", "TEXTURE_COORDINATES") and words:
+            body.values(rows * (int(words[1]) if len(words) > 2 else 3), words[-1])
+    if (rest := data[body.at :].lstrip()) and b"\n" not in rest:
+        raise Unusable(CUT_SHORT)  # In the middle of a section's first line.
     return surface("VTK", Part(points, np.concatenate(triangles), rgb if colours else None))
 
 

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from face3d_gui.arrays import Array
+from face3d_gui.arrays import Array, Ints
 from face3d_gui.scans.files import CUT_SHORT, MAX_BYTES, Unusable, check_count, parse_xml
 from face3d_gui.scans.formats.numbers import numbers, whole
 from face3d_gui.scans.formats.surface import Part, surface, triangulate
@@ -29,7 +29,7 @@ def _part(piece: Element, arrays: "_Arrays", colours: bool) -> Part:
     points = arrays.values(piece.find("Points/DataArray")).reshape(-1, 3)
     if len(points) != int(piece.get("NumberOfPoints", 0)):
         raise Unusable("its points disagree with their count")
-    triangles = [np.empty((0, 3), np.int64)]
+    triangles: list[Ints] = [np.empty((0, 3), np.int64)]
     for kind in ("Polys", "Strips"):
         if int(piece.get(f"NumberOf{kind}", 0)):
             corners, ends = (
