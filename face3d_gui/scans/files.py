@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
@@ -21,6 +21,7 @@ MAX_BYTES = 2_000_000_000
 USUAL_BYTES = 64_000_000
 MAX_LIST_BYTES = 200_000_000
 CUT_SHORT = "it ends too soon; the copy may have been interrupted"
+GzipError = cast(type[Exception], igzip_lib.IsalError)  # Its stub declares an instance.
 
 
 class Unusable(Exception):
@@ -42,7 +43,7 @@ def naming(path: Path) -> Iterator[None]:
         raise InputError(f"{path.name}: there isn't enough memory to read it.") from error
     except (EOFError, struct.error) as error:
         raise InputError(f"{path.name}: {CUT_SHORT}.") from error
-    except (ValueError, OverflowError, RecursionError, zlib.error, igzip_lib.IsalError) as error:
+    except (ValueError, OverflowError, RecursionError, zlib.error, GzipError) as error:
         raise InputError(f"{path.name}: it is damaged ({str(error)[:120]}).") from error
 
 
