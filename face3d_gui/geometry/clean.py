@@ -47,7 +47,7 @@ def clean(window: Floats, sensor: Sensor, settings: Settings, smoothing: float) 
     cliff = 5 * spacing + height  # A larger step between neighbours parts two surfaces.
     reduced = _block_means(raw, spikes, block, cliff)
     filled = interpolated(reduced, settings.largest_hole / spacing, settings.largest_hole)
-    points = _mean_filter(filled, _box(smoothing / spacing), cliff)
+    points = mean_filter(filled, smoothing / spacing, cliff)
     return Cleaned(raw, spikes, filled, np.isfinite(reduced[..., 2]), points, spacing)
 
 
@@ -93,10 +93,11 @@ def _block_means(grid: Floats, dropped: Mask, block: int, cliff: float) -> Float
     return means
 
 
-def _box(width: float) -> Floats:
-    """The weights of a box `width` pixels wide, from its middle outward."""
+def mean_filter(grid: Floats, width: float, cliff: float) -> Floats:
+    """A box `width` pixels wide, which stops at a step of `cliff` mm."""
     reach = max(width - 1, 0) / 2
-    return np.minimum(reach + 1 - np.arange(np.ceil(reach) + 1), 1.0)
+    weights = np.minimum(reach + 1 - np.arange(np.ceil(reach) + 1), 1.0)
+    return _mean_filter(np.require(grid, np.float32, "CW"), weights, float(cliff))
 
 
 @compiled

@@ -1,6 +1,6 @@
 """Any surface as evenly spread points with normals, which is what the search for a face reads."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ CUBES_PER_SQUARE = 1.3  # That a tilted surface passes through.
 SIDE = 1 << 20  # Cells along each axis of a key.
 
 
-@dataclass(frozen=True, eq=False)
-class Cloud:
+class Cloud(NamedTuple):
     points: Floats
     normals: Floats  # Unit vectors of either sign: meshes are wound both ways.
     area: float  # That each point stands for: 1, or more where the scan is coarser than CELL.

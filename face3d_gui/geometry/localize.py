@@ -23,6 +23,7 @@ from face3d_gui.geometry.window import sensor_of, window_around
 from face3d_gui.scans.scan import LANDMARKS, Scan
 from face3d_gui.settings import Settings
 
+SM = 2.0
 MARGIN = 10.0  # mm around the crop, for the fit to move into.
 
 
@@ -123,7 +124,10 @@ def _view(
     sensor = sensor_of(window, origin_of(start), scan.synthetic)
     if not sensor.spacing:
         raise NoFace("no face: there is no surface where it should be")
-    cleaned = clean(window, sensor, settings, settings.smoothing)
+    smoothing = settings.smoothing
+    if settings.localization == "auto":
+        smoothing *= max(1, SM * float(np.sqrt(sensor.noise * sensor.spacing)))
+    cleaned = clean(window, sensor, settings, smoothing)
     return _View(cleaned, replace(sensor, spacing=spacing or sensor.spacing), frame), start, marks
 
 
@@ -134,8 +138,7 @@ def _match(cleaned: Cleaned, start: Floats, sight: Floats, *, aligned: bool) -> 
     cloud = cloud_of(cleaned.points[sample][cleaned.measured[sample]], cleaned.spacing)
     if aligned:
         return next(iter(refined(cloud, start[None], sight)), None)
-    found = search(cloud, sight, upright=True)
-    return found.best if found else None
+    return next(iter(search(cloud, sight, upright=True)), None)
 
 
 def _trace(

@@ -5,18 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from face3d_gui.arrays import Floats
+from face3d_gui.geometry.clean import mean_filter
 from face3d_gui.geometry.cloud import CELL, Cloud, cloud_of, spacing_between
 from face3d_gui.geometry.face import Marks
 from face3d_gui.geometry.match import Match
 from face3d_gui.geometry.mesh import area_normals, sample_surface
 from face3d_gui.geometry.rigid import moved, rigid_fit
-from face3d_gui.geometry.search import CERTAIN, FOUND, Found, refined, search
+from face3d_gui.geometry.search import CERTAIN, FOUND, refined, search
 from face3d_gui.geometry.units import extent_of, settle, trial_scales
 from face3d_gui.geometry.window import middle, spacing_of
 from face3d_gui.scans.scan import LANDMARKS, Scan
 from face3d_gui.synthetic.head import MEAN_LANDMARKS
 
 COARSEST = 14.0  # mm between points, beyond which no face can be made out.
+SMOOTHING = 7.0  # mm. Noise would hide the relief by which a face is known.
 FEWEST_POINTS = 50
 SHOWN_CANDIDATES = 8
 
@@ -72,7 +74,7 @@ class _Surface:
     def __init__(self, scan: Scan) -> None:
         self.scan = scan
         self.spacing = spacing_of(scan.points) if scan.is_grid else 0.0
-        points = self._sampled(1.0 if scan.in_mm else np.inf)
+        points = self._sampled(1.0) if scan.in_mm else scan.points.reshape(-1, 3)
         self.points = points[np.isfinite(points[:, 0] + points[:, 1] + points[:, 2])]
         if len(self.points) < FEWEST_POINTS:
             raise NoFace(f"no face: the scan has only {len(self.points)} points")
@@ -92,7 +94,10 @@ class _Surface:
         if not (self.scan.is_grid and self.spacing):
             return self.scan.points.reshape(-1, 3)
         stride = max(1, int(0.6 * CELL / (self.spacing * scale)))
-        return self.scan.points[::stride, ::stride].reshape(-1, 3)
+        width = SMOOTHING / (stride * self.spacing * scale)
+        return mean_filter(self.scan.points[::stride, ::stride], min(width, 5), 30 / scale).reshape(
+            -1, 3
+        )
 
     def cloud(self, scale: float) -> Cloud:
         if self.triangles is not None:
@@ -105,13 +110,12 @@ class _Surface:
         sample = self.points[:: max(1, len(self.points) // 200)]
         return sight_of(self.scan, sample.mean(0) * scale)
 
-    def search(self, scale: float, *, resize: bool) -> Found | None:
+    def search(self, scale: float) -> list[Match]:
         scan = self.scan
         return search(
             self.cloud(scale),
             self.sight(scale),
             upright=scan.is_grid or scan.oriented_by_user,
-            resize=resize,
             nose=scan.landmarks["nose"] * scale if "nose" in scan.marked_by_user else None,
         )
 
@@ -120,26 +124,26 @@ def by_search(scan: Scan) -> Placement:
     """The likeliest face, however unlikely: the caller judges its match."""
     surface = _Surface(scan)
     scale, known = (1.0, True) if scan.in_mm else settle(_average_scale(surface))
-    found = surface.search(scale, resize=False)
-    if found is None:
+    matches = surface.search(scale)
+    if not matches:
         raise NoFace("no face: nothing in the scan is shaped like one")
-    return Placement(scale, known, found.best.pose, _candidates(found), found.best)
+    return Placement(scale, known, matches[0].rigid, _candidates(matches), matches[0])
 
 
 def _average_scale(surface: _Surface) -> float:
     """The mm per unit at which the likeliest face is of average size."""
     score, average = 0.0, 0.0
     for scale in trial_scales(surface.extent):
-        found = surface.search(scale, resize=True) if surface.spacing * scale < COARSEST else None
-        if found is None or found.best.score < 0.75 * FOUND:
+        matches = surface.search(scale) if surface.spacing * scale < COARSEST else []
+        if not matches or matches[0].score < FOUND:
             continue
-        match = found.best
+        match = matches[0]
         for _ in range(2):  # Sampling and scoring are made for a face of about the right size.
             pose = match.pose.copy()
             pose[:3, :3] *= match.size
             scale /= match.size
             cloud, sight = surface.cloud(scale), surface.sight(scale)
-            match = next(iter(refined(cloud, pose[None], sight, resize=True)), match)
+            match = next(iter(refined(cloud, pose[None], sight)), match)
         if match.score > score:
             score, average = match.score, scale / match.size
         if score >= CERTAIN:
@@ -149,9 +153,9 @@ def _average_scale(surface: _Surface) -> float:
     return average
 
 
-def _candidates(found: Found) -> tuple[Marks, ...]:
-    shown = [found.best]
-    for match in found.others:
+def _candidates(matches: list[Match]) -> tuple[Marks, ...]:
+    shown: list[Match] = []
+    for match in matches:
         if all(np.linalg.norm(match.nose - other.nose) > 10 for other in shown):
             shown.append(match)
     shown = shown[:SHOWN_CANDIDATES]

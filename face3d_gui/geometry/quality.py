@@ -27,12 +27,11 @@ def grade(face: Face, pose: Floats, match: Match | None, sight: Floats, movement
 def _measures(face: Face, pose: Floats, match: Match, sight: Floats) -> dict[str, float]:
     x, y = image_axes(face.pitch)
     middle = np.hypot(x / 55, (y[:, None] - 5) / 60) < 1
-    left_over = pose @ np.linalg.inv(match.pose)
-    toward = match.pose[:3, :3] @ sight if sight.any() else np.array([0.0, 0.0, 1.0])
-    yaw, pitch, roll = angles_of(match.pose) if sight.any() else (0.0, 0.0, 0.0)
+    left_over = pose @ np.linalg.inv(match.rigid)
+    toward = match.rigid[:3, :3] @ sight if sight.any() else np.array([0.0, 0.0, 1.0])
+    yaw, pitch, roll = angles_of(match.rigid) if sight.any() else (0.0, 0.0, 0.0)
     return {
         "match": match.score,
-        "residual": match.residual,
         "yaw": yaw,
         "pitch": pitch,
         "roll": roll,
@@ -64,7 +63,7 @@ def _problems(m: dict[str, float]) -> Iterator[tuple[int, str]]:
     holes = f"too many holes: {m['seen_share']:.0%} of the face was measured"
     yield _level(missing, 0.15, 0.35, 0.6), holes
     yield _level(m["movement"], 1.5, 4), f"subject moved: rows are up to {m['movement']:.1f} mm out"
-    yield _level(-m["match"], -0.42, -0.35), f"poor fit: it matches a face by {m['match']:.2f} of 1"
+    yield _level(-m["match"], -0.3, -0.25), f"poor fit: it matches a face by {m['match']:.2f} of 1"
     yield (
         max(_level(m["offset"], 15, 25, 40), _level(m["tilt"], 15, 25, 45)),
         f"poor fit: the range image is {m['offset']:.0f} mm and {m['tilt']:.0f}° off the face",

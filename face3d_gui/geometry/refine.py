@@ -1,17 +1,24 @@
 """From roughly the right pose to exactly the same one for every scan of a person."""
 
+from functools import cache
+
 import numpy as np
 
 from face3d_gui.arrays import Floats
 from face3d_gui.geometry.clean import Cleaned
 from face3d_gui.geometry.face import Fit
+from face3d_gui.geometry.filters import interpolated
+from face3d_gui.geometry.image import GREATEST_STRETCH
+from face3d_gui.geometry.raster import draw, grid_triangles
 from face3d_gui.geometry.register import Target, register
 from face3d_gui.geometry.rigid import moved, origin_of
-from face3d_gui.geometry.window import window_around
+from face3d_gui.geometry.window import window_slices
+from face3d_gui.synthetic.head import mean_depth
 
 SAMPLE_SPACING = 2.8  # mm between the points that are registered.
 RIGID_REACH = 95.0  # mm from the nose to the top of the brow.
-TIP_REACH = 16.0  # mm from where the fit puts it that a person's own nose tip may be.
+NOSE_REACH = 30.0
+TIP_REACH = 14.0  # mm from where the fit puts it that a person's own nose tip may be.
 
 
 def fit_to(target: Target, cleaned: Cleaned, start: Floats, iterations: int) -> Fit:
@@ -23,11 +30,27 @@ def fit_to(target: Target, cleaned: Cleaned, start: Floats, iterations: int) -> 
 
 
 def nose_tip(cleaned: Cleaned, pose: Floats) -> Floats:
-    """The foremost place near the pose's origin, or the origin itself if the nose is missing."""
-    guess = origin_of(pose)
-    points = moved(window_around(cleaned.points, guess, 2 * TIP_REACH).reshape(-1, 3), pose)
-    points = points[(np.hypot(points[:, 0], points[:, 1]) < TIP_REACH) & (points[:, 2] < TIP_REACH)]
-    if not len(points) or points[:, 2].max() < -9:
-        return guess
-    weights = np.exp((points[:, 2] - points[:, 2].max()) / 0.8)
-    return moved(weights @ points / weights.sum(), np.linalg.inv(pose))
+    """The foremost place near the pose's origin. A hole there is given the mean face's shape."""
+    x, y, mean = _mean_nose()
+    part = window_slices(cleaned.points, origin_of(pose), 1.5 * NOSE_REACH)
+    points = moved(cleaned.points[part], pose)
+    points[~cleaned.measured[part]] = np.nan
+    longest = 2 * GREATEST_STRETCH * cleaned.spacing
+    triangles, values = grid_triangles(points, np.ones_like(points[..., 2]), longest, np.inf)
+    depth, _ = draw(points.reshape(-1, 3), triangles, values, x[0], y[:, 0])
+    depth = mean + interpolated(depth - mean, np.inf)
+    # Seen from a little above, so that pouting lips don't outdo a flat nose.
+    height = depth + 0.15 * y
+    near = (np.hypot(x, y - 3) < TIP_REACH) & (np.abs(depth) < NOSE_REACH)
+    if not near.any():
+        return origin_of(pose)
+    weights = np.exp((height[near] - height[near].max()) / 0.6)
+    tip = np.array([weights @ axis[near] for axis in (x, y, depth)]) / weights.sum()
+    return moved(tip, np.linalg.inv(pose))
+
+
+@cache
+def _mean_nose() -> tuple[Floats, Floats, Floats]:
+    axis = np.arange(-NOSE_REACH, NOSE_REACH + 1, 1.5, dtype=np.float32)
+    x, y = np.meshgrid(axis, -axis)
+    return x, y, mean_depth(x, y)

@@ -107,7 +107,7 @@ def add_pair(
 ) -> None:
     """Add a point and its partner's plane to the normal equations for turn, shift and growth."""
     x, y, z = x / ARM, y / ARM, z / ARM
-    growth = x * nx + y * ny + z * nz
+    growth = x * nx + y * ny + z * nz - distance / ARM  # So that shrinking gains nothing.
     row = (y * nz - z * ny, z * nx - x * nz, x * ny - y * nx, nx, ny, nz, growth, -distance)
     for i in range(7):
         share = weight * row[i]

@@ -1,7 +1,6 @@
 """Finding a face in a cloud in mm: waves of guesses, from the likeliest, until one is certain."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -11,55 +10,51 @@ from face3d_gui.geometry.cloud import Cloud, neighbourhoods, thinned
 from face3d_gui.geometry.match import Match, try_poses
 from face3d_gui.geometry.rigid import turned
 
-CERTAIN = 0.5  # A score that nothing but a face reaches.
-FOUND = 0.3
+FOUND = 0.2  # The least score of a face.
+CERTAIN = 0.36  # A score that nothing but a face reaches, so that the search can end.
+ON_ITS_SIDE = 0.7  # What is left of the score of a face that isn't upright where it should be.
 TIP_RADIUS = 22.0  # mm: the scale at which a nose stands out.
-FINALISTS = 8
+FINALISTS = 10
+CLICK_ERROR = 20.0  # mm from a clicked nose tip that a match may put its own.
 UPRIGHT = np.array([turned(*a) for a in product((0, -40, 40, -80, 80), (0, -35, 35))])
 ROLLS = np.array([turned(0, 0, roll) for roll in range(0, 360, 45)])
 
 
-@dataclass(frozen=True, eq=False)
-class Found:
-    best: Match
-    others: tuple[Match, ...]  # The best guess of each wave, and its rivals.
-
-
 def search(
-    cloud: Cloud, sight: Floats, *, upright: bool, resize: bool = False, nose: Floats | None = None
-) -> Found | None:
-    """`upright` says that y is probably up and z toward the viewer. `nose` is a given nose tip."""
+    cloud: Cloud, sight: Floats, *, upright: bool, nose: Floats | None = None
+) -> list[Match]:
+    """The best matches, best first.
+
+    `upright` says that y is probably up and z toward the viewer. `nose` is a given nose tip.
+    """
     matches: list[Match] = []
     for poses, enough in _waves(cloud, upright, nose):
+        poses, scores = try_poses(cloud, poses, sight, rough=True)
+        for match in refined(cloud, poses[np.argsort(-scores, kind="stable")[:FINALISTS]], sight):
+            if nose is None or np.linalg.norm(match.nose - nose) < CLICK_ERROR:
+                fallen = upright and match.rigid[1, 1] < 0.4
+                matches.append(Match(match.pose, match.score * (ON_ITS_SIDE if fallen else 1)))
+        matches.sort(key=lambda match: -match.score)
         if matches and matches[0].score >= enough:
             break
-        poses, measures = try_poses(cloud, poses, sight, rough=True, resize=resize)
-        finalists = poses[np.argsort(-measures[:, -1], kind="stable")[:FINALISTS]]
-        matches += refined(cloud, finalists, sight, resize)
-        if nose is not None:
-            matches = [m for m in matches if np.linalg.norm(m.nose - nose) < 20]
-        matches.sort(key=lambda match: -match.score)
-    return Found(matches[0], tuple(matches[1:])) if matches else None
+    return matches
 
 
-def refined(cloud: Cloud, poses: Floats, sight: Floats, resize: bool = False) -> list[Match]:
-    poses, measures = try_poses(cloud, poses, sight, rough=False, resize=resize)
-    return [Match(p, *m.tolist()) for p, m in zip(poses, measures, strict=True) if m[-1] > 0]
+def refined(cloud: Cloud, poses: Floats, sight: Floats) -> list[Match]:
+    poses, scores = try_poses(cloud, poses, sight, rough=False)
+    return [Match(p, score) for p, score in zip(poses, scores.tolist(), strict=True) if score > 0]
 
 
 def _waves(cloud: Cloud, upright: bool, nose: Floats | None) -> Iterator[tuple[Floats, float]]:
-    """Guessed poses, each lot with the score that makes trying it needless."""
+    """Guessed poses, each lot with the score that makes the later ones needless."""
     tips, directions = _tips(cloud, nose)
     if upright:
         yield _poses(tips[:3, None], UPRIGHT[None, :1]), CERTAIN
         likely = directions @ UPRIGHT[:, 2].T > 0.4
-        yield _poses(tips[:, None], UPRIGHT[None])[likely.ravel()], CERTAIN
+        yield _poses(tips[:, None], UPRIGHT[None])[likely.ravel()], (FOUND + CERTAIN) / 2
         if nose is None:
-            yield _noseless(cloud), 0.4
-    yield (
-        _poses(tips[:, None], ROLLS[None] @ _facing(directions)[:, None]),
-        (FOUND if upright else CERTAIN),
-    )
+            yield _noseless(cloud), 1.15 * FOUND
+    yield _poses(tips[:, None], ROLLS[None] @ _facing(directions)[:, None]), CERTAIN
 
 
 def _tips(cloud: Cloud, nose: Floats | None) -> tuple[Floats, Floats]:

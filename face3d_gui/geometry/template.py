@@ -1,29 +1,34 @@
 """The generator's mean head, made ready to be looked for."""
 
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from face3d_gui.arrays import Floats, Ints
 from face3d_gui.compiled import compiled
-from face3d_gui.geometry.cloud import cloud_of, neighbourhoods
+from face3d_gui.geometry.cloud import cloud_of, neighbourhoods, thinned
 from face3d_gui.geometry.mesh import area_normals, sample_surface
 from face3d_gui.synthetic.head import make_head
 
 VOXEL = 2.5  # mm
-CORNER = (-105.0, -135.0, -135.0)
-VOXELS = (84, 96, 66)
+CORNER = (-105.0, -115.0, -135.0)
+VOXELS = (84, 88, 66)
+FAR_CORNER = np.add(CORNER, np.multiply(VOXELS, VOXEL))
 REACH = 25.0  # mm from the head within which a point is compared with it.
 EGG_RADIUS = 38.0  # mm. At this scale a head has no nose, eyes or chin.
 
 
-@dataclass(frozen=True, eq=False)
-class Template:
-    points: Floats
-    normals: Floats  # Outward.
-    egg_normals: Floats  # Those of a head without features.
-    weights: Floats  # 1 in the middle of the face, and less where hair or a collar may be.
+PATCH_WIDTH = 13.0
+# The columns of a template's table.
+NORMAL, PLANE, WEIGHT, EGG, PATCH = 0, 3, 4, 5, 8
+
+
+class Template(NamedTuple):
+    # For each point of the head: its outward normal; that times its position; a weight that is 1
+    # mid-face and less where hair or a collar may be; a featureless head's normal; and its patch.
+    table: Floats
+    patches: Floats  # Mean normal, count of points and mean weight.
     nearest: Ints  # For each voxel, the nearest point, or -1 beyond REACH.
 
 
@@ -31,7 +36,7 @@ class Template:
 def template() -> Template:
     head = make_head(None)
     surface = cloud_of(sample_surface(head.points, head.triangles, 2.5))
-    inside = (surface.points[:, 1] > CORNER[1] - 10) & (surface.points[:, 2] > CORNER[2] - 10)
+    inside = ((surface.points > CORNER) & (surface.points < FAR_CORNER)).all(1)
     points, normals = surface.points[inside], surface.normals[inside]
     nearest = _nearest(points)
 
@@ -46,7 +51,22 @@ def template() -> Template:
     normals *= np.sign((normals * outward).sum(1, keepdims=True))
     egg = neighbourhoods(surface.points, points, EGG_RADIUS)[2]
     egg *= np.sign((egg * (points - (0, 0, -95))).sum(1, keepdims=True))
-    return Template(points, normals, egg, _weights(points), nearest)
+    weights = _weights(points)
+
+    centres = thinned(points, PATCH_WIDTH)
+    patch = ((centres**2).sum(1) - 2 * points @ centres.T).argmin(1)
+    counts = np.bincount(patch, minlength=len(centres))
+    means = [np.bincount(patch, v, len(centres)) / counts.clip(1) for v in (*normals.T, weights)]
+    table = np.column_stack([normals, (normals * points).sum(1), weights, egg, patch])
+    return Template(table, np.column_stack([*means[:3], counts, means[3]]), nearest)
+
+
+@compiled
+def partner(nearest: Ints, x: float, y: float, z: float) -> int:
+    i, j, k = (x - CORNER[0]) / VOXEL, (y - CORNER[1]) / VOXEL, (z - CORNER[2]) / VOXEL
+    if 0 <= i < VOXELS[0] and 0 <= j < VOXELS[1] and 0 <= k < VOXELS[2]:
+        return int(nearest[int(i), int(j), int(k)])
+    return -1
 
 
 def _weights(points: Floats) -> Floats:

@@ -10,17 +10,21 @@ MEASURED_RADIUS = 45.0  # mm around the nose: skin, whatever the hair.
 
 
 def window_around(grid: Floats, centre: Floats, radius: float) -> Floats:
-    """A view of the rows and columns with points within `radius`. Empty if there are none."""
+    return grid[window_slices(grid, centre, radius)]
+
+
+def window_slices(grid: Floats, centre: Floats, radius: float) -> tuple[slice, slice]:
+    """The rows and columns that have points within `radius`."""
     stride = max(1, min(grid.shape[:2]) // SAMPLED_LINES)
     sample = grid[::stride, ::stride]
     near = sum((sample[..., axis] - float(centre[axis])) ** 2 for axis in range(3)) < radius**2
     rows, columns = np.nonzero(near)
     if not len(rows):
-        return grid[:0, :0]
-    return grid[
-        max(rows.min() - 1, 0) * stride : (rows.max() + 1) * stride + 1,
-        max(columns.min() - 1, 0) * stride : (columns.max() + 1) * stride + 1,
-    ]
+        return slice(0), slice(0)
+    return (
+        slice(max(rows.min() - 1, 0) * stride, (rows.max() + 1) * stride + 1),
+        slice(max(columns.min() - 1, 0) * stride, (columns.max() + 1) * stride + 1),
+    )
 
 
 def middle(values: Floats) -> float:
