@@ -7,7 +7,14 @@ line and notebooks call them directly. Quick reads need no job: see `face3d_gui.
 from face3d_gui.engine.comparing import Comparison, compare_pair, explain_attempt, list_errors
 from face3d_gui.engine.deciding import Attempt, Candidate, identify, verify
 from face3d_gui.engine.demo import Demo, make_demo
-from face3d_gui.engine.enrolling import Enrolment, WouldStrand, correct, enrol, rename
+from face3d_gui.engine.enrolling import (
+    Enrolment,
+    WouldStrand,
+    correct,
+    enrol,
+    enrol_subjects,
+    rename,
+)
 from face3d_gui.engine.evaluating import Evaluation, TrialUpdate, evaluate
 from face3d_gui.engine.exporting import export_log, export_results, export_scores
 from face3d_gui.engine.forgetting import Forgotten, forget
@@ -53,6 +60,7 @@ __all__ = [
     "compare_pair",
     "correct",
     "enrol",
+    "enrol_subjects",
     "evaluate",
     "explain_attempt",
     "export_log",

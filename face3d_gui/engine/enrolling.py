@@ -15,7 +15,7 @@ from face3d_gui.engine.model import Client, Model, deployed
 from face3d_gui.engine.thumbnails import survey_of
 from face3d_gui.errors import InputError
 from face3d_gui.geometry import Face
-from face3d_gui.scans import Correction
+from face3d_gui.scans import Correction, Record
 from face3d_gui.settings import Settings
 from face3d_gui.workspace import Workspace, corrections, log, models, people, surveys
 from face3d_gui.workspace.cache import Cache
@@ -102,6 +102,19 @@ def enrol(job: Job, workspace: Workspace, name: str, scans: Sequence[ScanFile]) 
                 ),
             )
     return outcomes
+
+
+def enrol_subjects(
+    job: Job, workspace: Workspace, records: Sequence[Record], most_scans: int | None = None
+) -> dict[str, list[Enrolment]]:
+    """Enrol each subject from their first scans. Those done before a cancel stay enrolled."""
+    scans: dict[str, list[ScanFile]] = {}
+    for record in records:
+        scans.setdefault(people.checked_name(record.subject), []).append(record.source)
+    return {
+        name: enrol(job.unwatched(), workspace, name, scans[name][:most_scans])
+        for name in job.counting("Enrolling people", scans, len(scans))
+    }
 
 
 def references_for(

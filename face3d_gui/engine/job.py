@@ -3,7 +3,7 @@
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -58,6 +58,10 @@ class Job:
         """Whether partial results are worth making."""
         return self._on_partial is not None
 
+    def unwatched(self) -> "Job":
+        """For a step whose own progress would hide that of the whole."""
+        return Job(cancelled=self._cancelled, workers=self.workers, scheduler=self.scheduler)
+
     def check(self) -> None:
         if self._cancelled():
             raise Cancelled
@@ -111,12 +115,14 @@ class Job:
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
 
-    def spread(self, task: Callable[[Item], Value], items: Sequence[Item]) -> Iterator[Value]:
+    def spread(
+        self, task: Callable[[Item], Value], items: Iterable[Item], chunk: int = 8
+    ) -> Iterator[Value]:
         """`map` for pure, picklable tasks, which go to the Dask cluster where there is one."""
-        if self.scheduler and items:
+        if self.scheduler:
             from face3d_gui.engine.cluster import on_cluster
 
-            return on_cluster(self.scheduler, task, items, self.check)
+            return on_cluster(self.scheduler, task, items, chunk, self.check)
         return self.map(task, items)
 
     def result_of(self, future: Future[Value]) -> Value:

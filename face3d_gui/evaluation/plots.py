@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 PLOTS = ("roc", "det", "cmc", "scores")
 _DASHES = ("-", "--", "-.", ":")
-_DET_TICKS = np.array([1e-5, 1e-4, 0.001, 0.01, 0.05, 0.2, 0.5, 0.8])
+DET_TICKS = np.array([1e-5, 1e-4, 0.001, 0.01, 0.05, 0.2, 0.5, 0.8])
 _STYLE: dict[str, Any] = {
     "text.parse_math": False,  # A dollar sign in a label is a dollar sign.
     "svg.fonttype": "none",
@@ -90,11 +90,11 @@ def probit(shares: Floats) -> Floats:
     return np.array([NormalDist().inv_cdf(share) for share in np.clip(shares, 1e-9, 1 - 1e-9)])
 
 
-def _percents(shares: Floats) -> list[str]:
+def percents(shares: Floats) -> list[str]:
     return [np.format_float_positional(100 * share, precision=8, trim="-") for share in shares]
 
 
-def _decade_below(pairs: int) -> float:
+def decade_below(pairs: int) -> float:
     """The power of ten at or below the least rate that so many pairs can show."""
     return float(10 ** -np.ceil(np.log10(max(pairs, 100))))
 
@@ -104,11 +104,11 @@ def _roc(axes: "Axes", measurements: Sequence[Measurement]) -> None:
         curve = measurement.curve
         shown = curve.far > 0
         axes.plot(curve.far[shown], 100 * curve.tar[shown])
-    least = _decade_below(max(measurement.counts.impostor_pairs for measurement in measurements))
+    least = decade_below(max(measurement.counts.impostor_pairs for measurement in measurements))
     ticks = 10.0 ** np.arange(round(np.log10(least)), 1)
     axes.set_xlim(least, 1)
     axes.set(xscale="log", xlabel="False accept rate (%)", ylabel="True accept rate (%)")
-    axes.set_xticks(ticks, _percents(ticks))
+    axes.set_xticks(ticks, percents(ticks))
     axes.minorticks_off()
     _within_percent(axes)
 
@@ -118,11 +118,11 @@ def _det(axes: "Axes", measurements: Sequence[Measurement]) -> None:
         curve = measurement.curve
         axes.plot(probit(curve.far), probit(1 - curve.tar))
     counts = [measurement.counts for measurement in measurements]
-    far = _DET_TICKS[_decade_below(max(c.impostor_pairs for c in counts)) * 0.99 <= _DET_TICKS]
-    frr = _DET_TICKS[_decade_below(max(c.genuine_pairs for c in counts)) * 0.99 <= _DET_TICKS]
+    far = DET_TICKS[decade_below(max(c.impostor_pairs for c in counts)) * 0.99 <= DET_TICKS]
+    frr = DET_TICKS[decade_below(max(c.genuine_pairs for c in counts)) * 0.99 <= DET_TICKS]
     axes.axline((0, 0), slope=1, color="#8A929C", linewidth=0.8, linestyle=":")
-    axes.set_xticks(probit(far), _percents(far))
-    axes.set_yticks(probit(frr), _percents(frr))
+    axes.set_xticks(probit(far), percents(far))
+    axes.set_yticks(probit(frr), percents(frr))
     axes.set(xlim=probit(far[[0, -1]]), ylim=probit(frr[[0, -1]]))
     axes.set(xlabel="False accept rate (%)", ylabel="False reject rate (%)")
 

@@ -11,10 +11,9 @@ from face3d_gui.errors import InputError
 from face3d_gui.geometry.face import Face
 from face3d_gui.recognition import methods
 from face3d_gui.recognition.backgrounds import Background, PcaBackground
-from face3d_gui.recognition.calibration import Calibration
+from face3d_gui.recognition.calibration import FEWEST_PEOPLE, Calibration
 from face3d_gui.recognition.progress import Map, Step, Watch, spans, unwatched
 
-FEWEST_PEOPLE = 4
 GROUPS = 4  # Every two of them are held out together once, so every pair of people is.
 _PEOPLE_THAT_DILUTE = 40  # From here on, a UBM hardly knows who was in it.
 _MOST_SCANS = 1500  # Held out and scored, which bounds the table of scores.
@@ -160,7 +159,7 @@ def _exceeded_by(scores: Floats, weights: Floats, shares: Floats) -> Floats:
 
 def _quantiles(scores: Floats) -> Floats:
     picks = np.linspace(0, len(scores) - 1, min(len(scores), _QUANTILES)).round().astype(int)
-    return np.sort(scores)[picks]
+    return np.asarray(np.sort(scores)[picks])
 
 
 def _log_odds(genuine: Floats, impostor: Floats, trials: Trials) -> tuple[float, float]:

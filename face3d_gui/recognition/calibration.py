@@ -6,6 +6,13 @@ import numpy as np
 
 from face3d_gui.arrays import Floats
 
+FEWEST_PEOPLE = 4
+
+
+def least_rate(people: int) -> float:
+    """The lowest false accept rate that their pairs can support, by the rule of three."""
+    return 3 / max(people * (people - 1) // 2, 3)
+
 
 @dataclass(frozen=True)
 class OperatingPoint:

@@ -5,6 +5,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,6 +39,26 @@ class Reference:
     name: str
     values: Floats
     sensors: tuple[Sensor, ...]  # Of the scans that it was made from.
+
+
+class Listed(NamedTuple):
+    name: str
+    scans: int
+    content: str  # Of their first scan.
+    synthetic: bool
+    ready: bool
+
+
+def roster(workspace: Workspace) -> list[Listed]:
+    """Everyone in brief, which is quick for any number of people."""
+    with workspace.reading() as db:
+        rows = db.execute(
+            "SELECT people.name, count(*), content, synthetic, "
+            "person IN (SELECT person FROM client_references), min(s.id) "
+            "FROM enrolled_scans AS s JOIN people ON people.id = person "
+            "GROUP BY person ORDER BY people.name COLLATE NOCASE"
+        )
+        return [Listed(*row[:3], bool(row[3]), bool(row[4])) for row in rows]
 
 
 def checked_name(name: str) -> str:
