@@ -2,7 +2,8 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, TypeVar
 
 from face3d_gui import __version__
@@ -12,11 +13,13 @@ from face3d_gui.errors import InputError
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
-CHUNK = 8
-
 
 def on_cluster(
-    address: str, task: Callable[[Item], Value], items: Sequence[Item], check: Callable[[], None]
+    address: str,
+    task: Callable[[Item], Value],
+    items: Iterable[Item],
+    chunk: int,
+    check: Callable[[], None],
 ) -> Iterator[Value]:
     """Results in order. Closing the client makes the cluster drop all that it was sent."""
     with _connect(address) as client:
@@ -30,9 +33,9 @@ def on_cluster(
             return results
 
         ahead = 3 * max(sum(client.nthreads().values()), 1)
-        for start in range(0, len(items), CHUNK):
-            parcel = _Parcel(task, items[start : start + CHUNK])
-            running.append(client.submit(_run, parcel, __version__, pure=False))
+        remaining = iter(items)
+        while some := list(islice(remaining, chunk)):
+            running.append(client.submit(_run, _Parcel(task, some), __version__, pure=False))
             if len(running) > ahead:
                 yield from oldest()
         while running:

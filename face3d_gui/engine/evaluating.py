@@ -12,7 +12,7 @@ from face3d_gui.engine import sensors
 from face3d_gui.engine.dividing import Division, divide, for_deployed
 from face3d_gui.engine.entries import entries_of
 from face3d_gui.engine.job import Job
-from face3d_gui.engine.learning import Failure, gather, learn
+from face3d_gui.engine.learning import Failure, gather, learn, learn_side_by_side
 from face3d_gui.engine.locating import Locator
 from face3d_gui.engine.model import Model, deployed
 from face3d_gui.engine.scoring import Scored, score_group
@@ -69,6 +69,11 @@ def evaluate(
     else:
         trials, division = study.trials, divide(entries, study)
     protocols = _protocols(trials, division, dataset.origin)
+    if job.scheduler:
+        cases = ((t.settings, scans) for t in trials for scans in division.training)
+        learn_side_by_side(
+            job, cache, (gather(job, cache, scans, s, gated(s)) for s, scans in cases)
+        )
 
     run_id: int | None = None
     results: list[Result] = []
@@ -96,9 +101,9 @@ def evaluate(
             division.training,
             runs.pack(chosen),
         )
-        with workspace.locked(job.check):
+        with workspace.locked(job.check, cache.epoch):
             file = runs.write_scores(workspace, saved)
-            with workspace.writing(cache.epoch) as db:
+            with workspace.writing() as db:
                 run_id = run_id or runs.add_run(
                     workspace, db, study.title, dataset.name, dataset.synthetic, report.used
                 )
@@ -230,7 +235,9 @@ def _at_threshold(
         replace(
             result,
             threshold=point.threshold,
-            deployed=evaluation.rates_at_threshold(table, protocol, point.threshold),
+            deployed=evaluation.rates_at_threshold(
+                table, protocol, point.threshold, seed=summary.settings.seed
+            ),
             notes=(*result.notes, *notes),
         )
         for result, protocol in zip(results, report.protocols, strict=True)

@@ -39,11 +39,7 @@ def preview(job: Job, paths: Sequence[Path], camera: Camera | None = None) -> Da
         for path in paths
         for file in (sorted(filter(scans.is_scan, path.rglob("*"))) if path.is_dir() else [path])
     ]
-    dataset = scans.dataset_of_files(files, paths[0].absolute().parent.name or "Scans")
-    if camera is None:
-        return dataset
-    records = (replace(r, source=replace(r.source, camera=camera)) for r in dataset.records)
-    return replace(dataset, records=tuple(records))
+    return scans.dataset_of_files(files, paths[0].absolute().parent.name or "Scans", camera=camera)
 
 
 def register(

@@ -1,6 +1,7 @@
 """Learning a background model from labelled scans: the part that training and evaluation share."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -20,6 +21,8 @@ from face3d_gui.workspace.entry import Entry
 from face3d_gui.workspace.models import TrainingTemplates
 
 REFERENCE_SCANS = 60
+
+_Fitted = tuple[Background, tuple[float, ...]]  # With the likelihood after each EM step.
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,13 @@ class Describer:
     ) -> list[Described]:
         keys = [key_of(self.key, self.locator.key(entry)) for entry in entries]
         return cached_map(
-            job, cache, Described, partial(describe, self.background), faces, keys, stage
+            job,
+            cache,
+            Described,
+            partial(describe, self.background),
+            faces.__getitem__,
+            keys,
+            stage,
         )
 
 
@@ -129,9 +138,9 @@ def learn(job: Job, cache: Cache, training: TrainingSet) -> Learnt:
     background = cache.get(key, methods.background_type(settings))
     likelihoods = cache.get(key_of(key, "likelihoods"), tuple[float, ...])
     if background is None or likelihoods is None:
-        background, likelihoods = _fit(job, training)
-        cache.put(key, background)
-        cache.put(key_of(key, "likelihoods"), likelihoods)
+        job.progress("Learning the background model")
+        (fitted,) = _on_cluster(job, [training]) if job.scheduler else [_fit(job, training)]
+        background, likelihoods = _keep(cache, key, fitted)
     job.partial(Likelihoods(likelihoods))
     # Settings of later stages aren't in the key, so the cached ones may be another run's.
     describer = Describer(training.locator, replace(background, settings=settings), key)
@@ -147,6 +156,25 @@ def learn(job: Job, cache: Cache, training: TrainingSet) -> Learnt:
     return Learnt(training, describer, templates, likelihoods)
 
 
+def learn_side_by_side(job: Job, cache: Cache, trainings: Iterable[TrainingSet]) -> None:
+    """Fit many background models at once on the cluster, for `learn` to find in the cache."""
+    keys: deque[str] = deque()
+
+    def missing() -> Iterator[TrainingSet]:
+        for training in trainings:
+            if cache.get(key_of(key := training.key(), "likelihoods"), tuple[float, ...]) is None:
+                keys.append(key)
+                yield training
+
+    for fitted in _on_cluster(job, missing()):
+        job.progress("Learning the background models")
+        _keep(cache, keys.popleft(), fitted)
+
+
+def _on_cluster(job: Job, trainings: Iterable[TrainingSet]) -> Iterator[_Fitted]:
+    return job.spread(partial(_fit, None), trainings, chunk=1)
+
+
 def _reference_face(
     job: Job, cache: Cache, entries: Sequence[Entry], settings: Settings
 ) -> Floats | None:
@@ -159,18 +187,13 @@ def _reference_face(
     return reference.learn_reference(faces) if faces else None
 
 
-def _fit(job: Job, training: TrainingSet) -> tuple[Background, tuple[float, ...]]:
-    job.progress("Learning the background model")
-    inputs = (training.faces, training.subjects, training.locator.settings)
-    if job.scheduler:
-        (fitted,) = job.spread(partial(_fit_with, None), [inputs])
-        return fitted
-    return _fit_with(job, inputs)
+def _keep(cache: Cache, key: str, fitted: _Fitted) -> _Fitted:
+    cache.put(key, fitted[0])
+    cache.put(key_of(key, "likelihoods"), fitted[1])
+    return fitted
 
 
-def _fit_with(
-    watcher: Job | None, inputs: tuple[list[Face], list[str], Settings]
-) -> tuple[Background, tuple[float, ...]]:
+def _fit(watcher: Job | None, training: TrainingSet) -> _Fitted:
     job = watcher or Job(workers=1)
     likelihoods: list[float] = []
 
@@ -180,4 +203,7 @@ def _fit_with(
             likelihoods.append(float(step.log_likelihood))
             job.partial(Likelihoods(tuple(likelihoods)))
 
-    return methods.fit_background(*inputs, map=job.map, watch=watch), tuple(likelihoods)
+    background = methods.fit_background(
+        training.faces, training.subjects, training.locator.settings, map=job.map, watch=watch
+    )
+    return background, tuple(likelihoods)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from hashlib import sha256
@@ -15,6 +16,7 @@ from face3d_gui.engine.job import Job
 from face3d_gui.errors import InputError
 from face3d_gui.geometry import Face, Localized, Quality
 from face3d_gui.scans import Source, read_scan, scan_suffix
+from face3d_gui.scans.files import naming, read_bytes
 from face3d_gui.settings import Settings
 from face3d_gui.workspace.cache import Cache, key_of
 from face3d_gui.workspace.entry import Entry
@@ -43,9 +45,11 @@ class Located:
         return None if gated and self.refusal else self.localized.face
 
 
-def locate(settings: Settings, reference: Floats | None, source: Source) -> Located:
+def locate(
+    settings: Settings, reference: Floats | None, file: tuple[Source, bytes | None]
+) -> Located:
     try:
-        scan = read_scan(source)
+        scan = read_scan(file[0], data=file[1])
     except InputError as error:
         quality = Quality("unusable", (f"unreadable: {error}",))
         return Located(Localized(quality), unreadable=True)
@@ -66,15 +70,22 @@ class Locator:
 
     def one(self, entry: Entry) -> Located:
         """Past the cache, which has no business keeping a visitor's face."""
-        return locate(self.settings, self.reference, entry.source)
+        return locate(self.settings, self.reference, (entry.source, None))
 
     def all(self, job: Job, cache: Cache, entries: Sequence[Entry], stage: str) -> list[Located]:
+        def file(index: int) -> tuple[Source, bytes | None]:
+            source = entries[index].source
+            if job.scheduler:  # Its workers needn't see our disk.
+                with suppress(InputError), naming(source.path):
+                    return source, read_bytes(source.path)
+            return source, None
+
         return cached_map(
             job,
             cache,
             Located,
             partial(locate, self.settings, self.reference),
-            [entry.source for entry in entries],
+            file,
             [self.key(entry) for entry in entries],
             stage,
             # The message names the file, and another file may have the same bytes.
@@ -92,7 +103,7 @@ def cached_map(
     cache: Cache,
     kind: type[Value],
     task: Callable[[Item], Value],
-    items: Sequence[Item],
+    item: Callable[[int], Item],
     keys: Sequence[str],
     stage: str,
     worth_keeping: Callable[[Value], bool] = lambda value: True,
@@ -104,7 +115,7 @@ def cached_map(
         if (value := cache.get(key, kind)) is not None:
             found[index] = value
     missing = [index for index in range(len(keys)) if index not in found]
-    made = job.spread(task, [items[index] for index in missing])
+    made = job.spread(task, map(item, missing)) if missing else iter(())
     if stage and missing:
         made = job.counting(stage, made, len(missing))
     for value, index in zip(made, missing, strict=True):

@@ -85,12 +85,12 @@ def deploy(
     allow_stranding: bool,
 ) -> Trained:
     """Swap the model and everyone's references in one step."""
-    with workspace.locked(job.check):
+    with workspace.locked(job.check, cache.epoch):
         swap = Swap(job, workspace, cache, model, summary, people.everyone(workspace))
         if not allow_stranding:
             refuse_to_strand(swap.stranded, summary.settings.localization)
         job.check()
-        with workspace.writing(cache.epoch) as db:
+        with workspace.writing() as db:
             swap.store(db)
             models.set_training_scans(db, used)
             outcome = f"{summary.settings.variant} on {summary.scans} scans"

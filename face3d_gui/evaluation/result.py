@@ -31,7 +31,7 @@ class Result:
     protocol_title: str
     measurement: Measurement
     seconds: float = 0.0
-    localization_seconds: float = 0.0  # The mean for one scan.
+    localization_seconds: float = 0.0  # The median for one scan, on one core.
     corrected: int = 0  # Scans that a person corrected.
     notes: tuple[str, ...] = ()
     provisional: bool = False

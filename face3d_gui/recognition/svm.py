@@ -10,7 +10,7 @@ from face3d_gui.errors import InputError
 from face3d_gui.recognition.backgrounds import Cohort
 from face3d_gui.recognition.progress import Map, spans
 
-TOLERANCE = 1e-3  # On the margin conditions; the same as libsvm's.
+TOLERANCE = 1e-5  # At libsvm's 1e-3, a score would depend on rounding in the tile it was made in.
 _MOST_STEPS = 200_000  # Only a client that can't be told from a negative gets this far.
 _TASK_PRODUCTS = 4 * 10**9
 

@@ -9,7 +9,7 @@ from face3d_gui.scans.landmarks import LANDMARK_SUFFIXES, read_landmarks
 from face3d_gui.scans.lists import find_records, read_list
 from face3d_gui.scans.read import read_scan
 from face3d_gui.scans.scan import LANDMARKS, MM_PER_UNIT, Camera, Correction, Point, Scan, Source
-from face3d_gui.scans.sources import content_hash, fingerprint, source_for
+from face3d_gui.scans.sources import content_hash, source_for
 from face3d_gui.scans.suffixes import SCAN_SUFFIXES, is_scan, scan_suffix
 
 __all__ = [
@@ -29,7 +29,6 @@ __all__ = [
     "content_hash",
     "dataset_of_files",
     "find_records",
-    "fingerprint",
     "is_scan",
     "parse_units",
     "read_camera",

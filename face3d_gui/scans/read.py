@@ -11,10 +11,11 @@ from face3d_gui.scans.scan import Scan, Source
 from face3d_gui.scans.suffixes import READERS, SCAN_SUFFIXES, scan_suffix
 
 
-def read_scan(source: Source, *, colours: bool = False) -> Scan:
+def read_scan(source: Source, *, colours: bool = False, data: bytes | None = None) -> Scan:
+    """`data` is the file's bytes, for a machine that doesn't have the file."""
     # A damaged file can hold any number, and each reader checks what comes of it.
     with naming(source.path), np.errstate(all="ignore"):
-        data = read_bytes(source.path)
+        data = data or read_bytes(source.path)
         if source.problem:
             raise InputError(f"{source.path.name}: {source.problem}")
         module = READERS.get(scan_suffix(source.path))

@@ -1,9 +1,7 @@
 """Finding what belongs with a scan: its camera and its landmarks."""
 
 import hashlib
-import json
 import re
-from dataclasses import asdict
 from pathlib import Path
 
 from face3d_gui.errors import InputError
@@ -115,11 +113,3 @@ def content_hash(path: Path) -> str:
         check_count(path.stat().st_size, MAX_BYTES, "bytes")
         with path.open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def fingerprint(source: Source) -> str:
-    """Of all that decides what is read, wherever the file lies."""
-    described = asdict(source) | {"path": [content_hash(source.path), scan_suffix(source.path)]}
-    # Through JSON and back, so that 1 and 1.0 hash alike.
-    plain = json.loads(json.dumps(described, default=float), parse_int=float)
-    return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()

@@ -81,21 +81,25 @@ class Workspace:
         """All or nothing. Give the `epoch` at which the work began, if it holds people's data."""
         with self._connection() as db:
             db.execute("BEGIN IMMEDIATE")
-            if epoch not in (None, state_in(db).epoch):
-                raise InputError("Someone was forgotten while this ran. Run it again.")
+            _check_epoch(db, epoch)
             yield db
             db.execute("UPDATE state SET revision = revision + 1")
             db.execute("COMMIT")
 
     @contextmanager
-    def locked(self, while_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
+    def locked(
+        self, while_waiting: Callable[[], None] = lambda: None, epoch: int | None = None
+    ) -> Iterator[None]:
         """Held by whoever adds or drops files, or computes from the model what is then stored."""
         with self._plain_errors(), self._lock(while_waiting):
             with self._connection() as db:
                 if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                     raise sqlite3.DatabaseError(verdict)
-            yield
-            self._tidy()
+                _check_epoch(db, epoch)
+            try:
+                yield
+            finally:
+                self._tidy()
 
     def file(self, folder: str, name: str) -> Path:
         return self.root / folder / Path(name).name
@@ -214,6 +218,11 @@ class Workspace:
 def state_in(db: Database) -> State:
     row = db.execute("SELECT revision, epoch, scrubbed_epoch, cache_limit FROM state").fetchone()
     return State(*map(int, row))
+
+
+def _check_epoch(db: Database, epoch: int | None) -> None:
+    if epoch not in (None, state_in(db).epoch):
+        raise InputError("Someone was forgotten while this ran. Run it again.")
 
 
 def now() -> str:

@@ -5,15 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from face3d_gui.engine.entries import entry_of
+from face3d_gui.engine.locating import Locator
 from face3d_gui.errors import InputError
 from face3d_gui.scans import (
     Correction,
     content_hash,
-    fingerprint,
     read_landmarks,
     read_scan,
     source_for,
 )
+from face3d_gui.settings import Settings
 from tests import writers as w
 from tests.scans.test_damage import damaged
 
@@ -134,13 +136,14 @@ def test_bad_units_are_refused(tmp_path, units):
         source_for(tmp_path / "a.ply", units=units)
 
 
-def test_a_fingerprint_covers_everything_but_the_place(tmp_path):
+def test_a_cache_key_covers_everything_but_the_place(tmp_path):
+    def key(source):
+        return Locator(Settings()).key(entry_of(None, source))
+
     one = source_for(w.write_depth(tmp_path / "a.png", w.bump_depth()), camera=w.CAMERA)
     copy = w.write(tmp_path / "b.PNG", one.path.read_bytes())
     assert content_hash(copy) == content_hash(one.path)
-    assert fingerprint(replace(one, path=copy, camera=replace(w.CAMERA, fx=150))) == fingerprint(
-        one
-    )
+    assert key(replace(one, path=copy)) == key(one)
     others = [
         replace(one, camera=replace(w.CAMERA, fx=151)),
         replace(one, pixel_marks={"nose": (1, 2)}),
@@ -148,4 +151,4 @@ def test_a_fingerprint_covers_everything_but_the_place(tmp_path):
         replace(one, correction=Correction(mm_per_unit=2)),
         replace(one, path=w.write_depth(tmp_path / "c.png", w.bump_depth() + 1)),
     ]
-    assert len({fingerprint(source) for source in [one, *others]}) == 6
+    assert len({key(source) for source in [one, *others]}) == 6
