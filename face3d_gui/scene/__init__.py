@@ -1,0 +1,1 @@
+"""Pictures made from arrays, with no Qt. Only `renderer` imports VTK."""

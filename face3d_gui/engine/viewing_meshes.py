@@ -1,0 +1,125 @@
+"""Surfaces as the arrays that a view draws, each with a coarser twin for dragging."""
+
+from dataclasses import dataclass, replace
+from math import ceil, sqrt
+
+import numpy as np
+
+from face3d_gui.arrays import Array, Floats, Ints, Mask
+from face3d_gui.geometry import Face
+
+FINEST, COARSE = 600_000, 16_000  # Vertices, at most.
+_NEIGHBOURS, _FINEST_CLOUD = 12, 120_000
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    points: Floats
+    normals: Floats | None = None
+    cells: Ints | None = None  # Rows of three for triangles, two for lines. None for bare points.
+    colours: Array | None = None  # uint8 RGB.
+    marked: Mask | None = None  # Vertices to highlight.
+    texture_points: Floats | None = None
+    coarse: "Mesh | None" = None
+
+
+def face_mesh(face: Face) -> Mesh:
+    rows, columns = np.nonzero(np.isfinite(face.depth))
+    on_picture = np.column_stack([columns, rows]) + 0.5
+    on_picture /= face.depth.shape[::-1]
+    return replace(_grid(face.points(), np.inf), texture_points=on_picture.astype(np.float32))
+
+
+def grid_mesh(grid: Floats, colours: Array | None = None, marked: Mask | None = None) -> Mesh:
+    count = int(np.isfinite(grid[..., 2]).sum())
+    steps = np.linalg.norm(grid[::4, 1:, :2] - grid[::4, :-1, :2], axis=2)
+    spacing = float(np.nanmedian(steps)) if np.isfinite(steps).any() else np.inf
+
+    def within(limit: int) -> Mesh:
+        stride = max(1, ceil(sqrt(count / limit)))
+        part = np.s_[::stride, ::stride]
+        return replace(
+            _grid(grid[part], (8 + 3 * stride) * spacing),
+            colours=_on_surface(colours, grid, part),
+            marked=_on_surface(marked, grid, part),
+        )
+
+    return replace(within(FINEST), coarse=within(COARSE) if count > COARSE else None)
+
+
+def triangle_mesh(points: Floats, triangles: Ints, colours: Array | None = None) -> Mesh:
+    def within(limit: int) -> Mesh:
+        if len(points) <= limit:
+            return Mesh(points, _vertex_normals(points, triangles), triangles, colours)
+        return _clustered(points, triangles, colours, limit)
+
+    return replace(within(FINEST), coarse=within(COARSE) if len(points) > COARSE else None)
+
+
+def cloud_mesh(points: Floats, colours: Array | None = None) -> Mesh:
+    """Normals come from each point's neighbours, so that a cloud can be lit."""
+    from scipy.spatial import KDTree
+
+    def thinned(mesh: Mesh, limit: int) -> Mesh:
+        kept = np.random.default_rng(0).permutation(len(mesh.points))[:limit]
+        arrays = (mesh.points, mesh.normals, None, mesh.colours)
+        return Mesh(*(None if each is None else each[kept] for each in arrays))  # type: ignore[arg-type]
+
+    fine = thinned(Mesh(points, colours=colours), _FINEST_CLOUD)
+    anchors = fine.points[: 2 * COARSE]
+    tree = KDTree(anchors)
+    near = anchors[tree.query(anchors, range(1, min(_NEIGHBOURS, len(anchors)) + 1))[1]]
+    near -= near.mean(axis=1, keepdims=True)
+    normals = np.linalg.eigh(near.transpose(0, 2, 1) @ near)[1][..., 0]
+    behind = np.median(anchors, axis=0) - (0, 0, 60)
+    normals *= np.where(((anchors - behind) * normals).sum(axis=1, keepdims=True) < 0, -1, 1)
+    fine = replace(fine, normals=normals[tree.query(fine.points)[1]])
+    return replace(fine, coarse=thinned(fine, 2 * COARSE))
+
+
+def _on_surface(values: Array | None, grid: Floats, part: tuple[slice, slice]) -> Array | None:
+    return None if values is None else values[part][np.isfinite(grid[part][..., 2])]
+
+
+def _grid(grid: Floats, cliff: float) -> Mesh:
+    """Triangles that span more than `cliff` mm of depth would join separate surfaces."""
+    valid = np.isfinite(grid[..., 2])
+    index = np.where(valid, valid.cumsum(dtype=np.int32).reshape(valid.shape) - 1, -1)
+    a, b, c, d = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]
+    # Cells that lack a corner of the usual diagonal are cut along the other one.
+    halves = ((a, b, c, True), (a, c, d, True), (b, c, d, a < 0), (a, b, d, c < 0))
+    triangles = np.concatenate(
+        [
+            np.column_stack([corner[kept] for corner in (p, q, r)])
+            for p, q, r, wanted in halves
+            for kept in [(p >= 0) & (q >= 0) & (r >= 0) & wanted]
+        ]
+    )
+    points = grid[valid].astype(np.float32)
+    p, q, r = points[:, 2][triangles.T]
+    triangles = triangles[np.maximum(np.abs(p - q), np.abs(q - r)) < cliff]
+    return Mesh(points, _vertex_normals(points, triangles), triangles)
+
+
+def _vertex_normals(points: Floats, triangles: Ints) -> Floats:
+    a, b, c = points[triangles.T]
+    summed = _sums(triangles.T.ravel(), np.tile(np.cross(b - a, c - a), (3, 1)), len(points))
+    return (summed / np.linalg.norm(summed, axis=1, keepdims=True).clip(1e-12)).astype(np.float32)
+
+
+def _sums(groups: Ints, values: Array, count: int) -> Floats:
+    return np.column_stack([np.bincount(groups, axis, count) for axis in values.T])
+
+
+def _clustered(points: Floats, triangles: Ints, colours: Array | None, limit: int) -> Mesh:
+    """The vertices in each cell of a lattice become one."""
+    a, b, c = points[triangles.T]
+    area = np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
+    cell = max(sqrt(1.5 * area / limit), float(np.ptp(points)) / 2**20, 1e-9)
+    keys = ((points - points.min(axis=0)) // cell).astype(np.int64) @ (1, 2**21, 2**42)
+    _, first, cluster, sizes = np.unique(keys, True, True, True)
+    centres = (_sums(cluster, points, len(sizes)) / sizes[:, None]).astype(np.float32)
+    joined = cluster[triangles]
+    joined = joined[(joined != np.roll(joined, 1, axis=1)).all(axis=1)]
+    kept = None if colours is None else colours[first]
+    return Mesh(centres, _vertex_normals(centres, joined), joined, kept)

@@ -1,0 +1,73 @@
+"""Where a view looks from. The projection is parallel, so one scale in mm holds everywhere."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from face3d_gui.arrays import Floats
+from face3d_gui.geometry.rigid import turned
+
+Size = tuple[float, float]
+DIRECTIONS = {"front": (0.0, 0.0), "side": (-90.0, 0.0), "top": (0.0, 90.0)}  # Yaw and pitch.
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What a view shows before any zoom: this many mm around a centre."""
+
+    centre: tuple[float, float, float] = (0.0, 7.5, -30.0)
+    width: float = 172.0
+    height: float = 180.0
+
+
+@dataclass(frozen=True)
+class Orbit:
+    """What linked views share."""
+
+    yaw: float = 0.0
+    pitch: float = 0.0
+    zoom: float = 1.0
+    shift: tuple[float, float, float] = (0.0, 0.0, 0.0)
+
+    @property
+    def axes(self) -> Floats:
+        """Rows: right, up, and toward the viewer."""
+        return turned(self.yaw, self.pitch)
+
+    def turned(self, yaw: float, pitch: float) -> "Orbit":
+        return replace(self, yaw=self.yaw + yaw, pitch=min(90, max(-90, self.pitch + pitch)))
+
+    def panned(self, right: float, up: float) -> "Orbit":
+        x, y, z = (np.array([right, up]) @ self.axes[:2] + self.shift).tolist()
+        return replace(self, shift=(x, y, z))
+
+    def zoomed(self, factor: float) -> "Orbit":
+        return replace(self, zoom=min(40, max(0.02, self.zoom * factor)))
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Between mm and a picture's pixels, whose y runs down."""
+
+    centre: Floats
+    axes: Floats
+    pixels_per_mm: float
+    size: Size
+
+    @classmethod
+    def of(cls, frame: Frame, orbit: Orbit, size: Size, margins: Size = (0.0, 0.0)) -> "Projection":
+        """`margins` are pixels at the top and bottom that are kept free for captions."""
+        (width, height), (top, bottom) = size, margins
+        room = max(height - top - bottom, height / 2)
+        scale = orbit.zoom * min(width / frame.width, room / frame.height)
+        centre = np.add(frame.centre, orbit.shift) + orbit.axes[1] * (top - bottom) / 2 / scale
+        return cls(centre, orbit.axes, scale, size)
+
+    def to_pixels(self, points: Floats) -> Floats:
+        flat = (points - self.centre) @ self.axes[:2].T * (self.pixels_per_mm, -self.pixels_per_mm)
+        return np.asarray(flat + np.divide(self.size, 2))
+
+    def to_point(self, x: float, y: float, toward: float = 0.0) -> Floats:
+        """`toward` is mm nearer to the viewer than the centre."""
+        right, up = np.array([x - self.size[0] / 2, self.size[1] / 2 - y]) / self.pixels_per_mm
+        return np.asarray(self.centre + np.array([right, up, toward]) @ self.axes)

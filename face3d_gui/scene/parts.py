@@ -1,0 +1,29 @@
+"""The things in a 3D view."""
+
+from dataclasses import dataclass
+
+from face3d_gui.arrays import Array, Floats
+from face3d_gui.engine.viewing_meshes import Mesh
+from face3d_gui.scene.colours import CLAY
+
+STYLES = {"surface": "Surface", "wireframe": "Wireframe", "points": "Points", "colour": "Colour"}
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    mesh: Mesh
+    colour: str = CLAY
+    texture: Array | None = None
+    pose: Floats | None = None  # 4 × 4.
+    style: str = ""  # One of `STYLES`; empty to follow the view's.
+    point_size: float = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Pin:
+    """A point that is drawn over the surface, with a caption or a sphere around it."""
+
+    point: Floats
+    caption: str = ""
+    colour: str = "#2f6df6"
+    radius: float = 0.0

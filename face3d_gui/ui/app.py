@@ -1,0 +1,110 @@
+"""Starting the window. Qt is imported only inside `run`, where a missing library is explained."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from face3d_gui.errors import InputError
+from face3d_gui.ui import error_log
+
+if TYPE_CHECKING:
+    from face3d_gui.ui.window import MainWindow
+
+_PACKAGES = (
+    "libgl1 libegl1 libglx-mesa0 libegl-mesa0 libgl1-mesa-dri libglib2.0-0 libdbus-1-3 "
+    "libfontconfig1 libx11-xcb1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 "
+    "libxcb-image0 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-glx0"
+)
+_INSTALL = f"On Debian or Ubuntu, this installs what it needs:\n  sudo apt-get install {_PACKAGES}"
+
+
+def run(
+    files: Sequence[Path | str] = (), workspace: Path | str | None = None, demo: bool = False
+) -> int:
+    """Show the window until it is closed. Returns the exit status."""
+    try:
+        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        print(f"face3d can't open its window: {error}\n{_INSTALL}", file=sys.stderr)
+        return 2
+
+    def heard(kind: QtMsgType, context: object, message: str) -> None:
+        if kind == QtMsgType.QtFatalMsg:  # Qt would abort, and blame the installation.
+            print(_fatal(message), file=sys.stderr, flush=True)
+            os._exit(2)
+        logging.getLogger(__name__).warning("Qt: %s", message)
+
+    error_log.start_log()
+    qInstallMessageHandler(heard)
+    app = QApplication.instance() or QApplication(["face3d"])
+    app.setOrganizationName("face3d")
+    app.setApplicationName("face3d")
+    QApplication.setDesktopFileName("face3d")
+    try:
+        window = open_window(files, workspace, demo)
+    except InputError as error:
+        print(f"face3d: {error}", file=sys.stderr)
+        return 2
+    error_log.report_errors_to(lambda text: window.session.say(text, "bad"))
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: app.exit())
+    status = app.exec()
+    window.close()
+    qInstallMessageHandler(None)
+    return status
+
+
+def open_window(
+    files: Sequence[Path | str] = (), workspace: Path | str | None = None, demo: bool = False
+) -> "MainWindow":
+    """Without a workspace it opens the last one used, or the user's own."""
+    from PySide6.QtCore import QTimer
+
+    from face3d_gui.engine.viewing import warm_up
+    from face3d_gui.ui import preferences, theme
+    from face3d_gui.ui.menus import recent_workspaces
+    from face3d_gui.ui.session import DemoRequest
+    from face3d_gui.ui.window import MainWindow
+    from face3d_gui.workspace import Workspace
+
+    theme.apply(preferences.theme_name())
+    own, problem = preferences.own_folder("demo" if demo else "workspace"), ""
+    last = None if demo else next(iter(recent_workspaces()), None)
+    try:
+        opened = Workspace.open(workspace or last or own)
+    except InputError as error:
+        if workspace or last in (None, own):
+            raise
+        opened, problem = Workspace.open(own), str(error)
+    window = MainWindow(opened)
+    window.show()
+    session = window.session
+
+    def begin() -> None:
+        if demo:
+            session.go("scans", DemoRequest(here=True))
+        elif files:
+            session.import_scans([Path(file) for file in files])
+        else:
+            session.look("warm up", warm_up)
+        if problem:
+            session.say(problem, "bad")
+
+    QTimer.singleShot(0, window, begin)
+    return window
+
+
+def _fatal(message: str) -> str:
+    if "platform plugin" not in message:
+        return f"face3d can't go on: {message}"
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
+        return "face3d can't open its window: there is no display. See face3d --help for commands."
+    return (
+        "face3d can't open its window: the display can't be reached, or a system library is "
+        f"missing.\n{_INSTALL}"
+    )

@@ -1,0 +1,193 @@
+"""What the pages share: the open workspace, its jobs, and the ways from one page to another."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, QSettings, QTimer, Signal
+
+from face3d_gui.engine.entries import ScanFile
+from face3d_gui.engine.worker import Failed
+from face3d_gui.errors import InputError
+from face3d_gui.settings import Settings
+from face3d_gui.ui.jobs import Callback, Jobs, Task
+from face3d_gui.ui.thumbnails import Thumbnails
+from face3d_gui.workspace import Workspace, datasets, models, people
+from face3d_gui.workspace.datasets import StoredDataset, StoredScan
+from face3d_gui.workspace.entry import Entry
+from face3d_gui.workspace.models import StoredModel
+from face3d_gui.workspace.people import Person
+
+_POLL = 1000  # ms between looks at the revision, which another program may have raised.
+
+
+@dataclass(frozen=True)
+class InspectRequest:
+    scan: Entry | ScanFile
+    settings: Settings | None = None  # Those that the scan was localized with.
+    overlay: str = ""
+    back_to: str = ""  # The page to offer a way back to.
+
+
+@dataclass(frozen=True)
+class ImportRequest:
+    paths: Sequence[Path] = ()  # Empty to ask for a folder.
+
+
+@dataclass(frozen=True)
+class DemoRequest:
+    here: bool = False  # In the open workspace, instead of the demo's own.
+
+
+@dataclass(frozen=True)
+class VerifyRequest:
+    scans: Sequence[Entry] = ()
+    claim: str = ""
+
+
+@dataclass(frozen=True)
+class EnrolRequest:
+    scans: Sequence[Entry] = ()
+    name: str = ""
+
+
+class Contents:
+    """The workspace at one revision, read when first asked for."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self.state = workspace, workspace.state()
+        self._scans: dict[int, list[StoredScan]] = {}
+
+    @cached_property
+    def datasets(self) -> list[StoredDataset]:
+        return datasets.all_datasets(self._workspace)
+
+    @cached_property
+    def people(self) -> list[Person]:
+        return people.everyone(self._workspace)
+
+    @cached_property
+    def model(self) -> StoredModel | None:
+        return models.current(self._workspace)
+
+    def scans(self, dataset_id: int) -> list[StoredScan]:
+        if dataset_id not in self._scans:
+            self._scans[dataset_id] = datasets.scans_of(self._workspace, dataset_id)
+        return self._scans[dataset_id]
+
+
+class Session(QObject):
+    changed = Signal()  # Something stored changed, here or in another program.
+    forgot = Signal()  # Someone was forgotten: drop whatever faces and names are on show.
+    switched = Signal()  # Another workspace is open. The window makes its pages anew.
+    navigated = Signal(str, object)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace, self.contents = workspace, Contents(workspace)
+        self.page = "scans"
+        self.jobs, self.thumbnails = Jobs(), Thumbnails(workspace)
+        self.jobs.stored.connect(self.refresh)
+        self._looks: dict[object, Task] = {}
+        self._poll = QTimer(self, interval=_POLL)
+        self._poll.timeout.connect(self.refresh)
+        self._poll.start()
+
+    def switch(self, workspace: Workspace) -> None:
+        self.jobs.abandon()
+        self._looks.clear()
+        self.workspace, self.contents = workspace, Contents(workspace)
+        self.thumbnails = Thumbnails(workspace)
+        self._poll.start()
+        self.switched.emit()
+
+    def refresh(self) -> None:
+        """Call after writing to the workspace other than through `run`."""
+        before = self.contents.state
+        try:
+            if self.workspace.state() == before:
+                return
+            self.contents = Contents(self.workspace)
+        except InputError as error:
+            self._poll.stop()  # Once is enough to say that the folder has gone.
+            self.say(str(error), "bad")
+            return
+        self.thumbnails.clear()
+        if self.contents.state.epoch != before.epoch:
+            self.forgot.emit()
+        self.changed.emit()
+
+    def run(
+        self,
+        title: str,
+        function: Callable[..., Any],
+        *args: Any,
+        done: Callback = None,
+        partial: Callback = None,
+        failed: Callable[[Failed], object] | None = None,
+        ended: Callable[[], object] | None = None,
+        quick: bool = False,
+        **kwargs: Any,
+    ) -> Task:
+        """Run `function(job, *args, **kwargs)`, shown in the job bar.
+
+        A `quick` job, of a second or so, doesn't queue behind long ones. `contents` is up to date
+        when `done` is called. Without `failed`, a failure is shown in the page's banner.
+        """
+        scheduler = None if quick else str(QSettings().value("scheduler", "")) or None
+        task = Task(title, done, partial, failed, ended)
+        worker = self.jobs.quick if quick else self.jobs.long
+        return self.jobs.submit(worker, task, function, *args, scheduler=scheduler, **kwargs)
+
+    def look(
+        self,
+        view: object,
+        function: Callable[..., Any],
+        *args: Any,
+        done: Callback = None,
+        partial: Callback = None,
+        failed: Callable[[Failed], object] | None = None,
+        **kwargs: Any,
+    ) -> Task:
+        """A job that only prepares what `view` shows. It supersedes that view's last one."""
+        self.stop_looking(view)
+        task = Task("", done, partial, failed, lambda: self._forget_look(view, task))
+        self._looks[view] = task
+        return self.jobs.submit(self.jobs.quick, task, function, *args, **kwargs)
+
+    def stop_looking(self, view: object) -> None:
+        if task := self._looks.pop(view, None):
+            task.supersede()
+
+    def say(self, text: str, tone: str = "good") -> None:
+        """Bad news and warnings go in the page's banner, the rest in the job bar."""
+        self.jobs.said.emit(text, tone)
+
+    def go(self, page: str, request: object = None) -> None:
+        """Show scans, model, people, verify or evaluate. Its `open` is given the request."""
+        self.navigated.emit(page, request)
+
+    def inspect(
+        self, scan: Entry | ScanFile, settings: Settings | None = None, overlay: str = ""
+    ) -> None:
+        back_to = "" if self.page == "scans" else self.page
+        self.go("scans", InspectRequest(scan, settings, overlay, back_to))
+
+    def import_scans(self, paths: Sequence[Path] = ()) -> None:
+        self.go("scans", ImportRequest(paths))
+
+    def verify(self, scans: Sequence[Entry] = (), claim: str = "") -> None:
+        self.go("verify", VerifyRequest(scans, claim))
+
+    def enrol(self, scans: Sequence[Entry] = (), name: str = "") -> None:
+        self.go("people", EnrolRequest(scans, name))
+
+    def close(self) -> None:
+        self._poll.stop()
+        self.jobs.close()
+
+    def _forget_look(self, view: object, task: Task) -> None:
+        if self._looks.get(view) is task:
+            del self._looks[view]

@@ -1,0 +1,200 @@
+"""A face or a scan in 3D. VTK draws off screen, and this plain widget paints the pixels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+
+from face3d_gui.arrays import Floats
+from face3d_gui.geometry import Face
+from face3d_gui.scene import painting
+from face3d_gui.scene.orbit import DIRECTIONS, Frame, Orbit
+from face3d_gui.scene.overlays import Overlay
+from face3d_gui.scene.parts import Part
+from face3d_gui.ui import opengl
+from face3d_gui.ui.widgets import captions
+from face3d_gui.ui.widgets.map_view import ARROWS, MapView
+
+if TYPE_CHECKING:
+    from face3d_gui.scene.renderer import Renderer, Rendering
+
+_DEGREES_PER_PIXEL = 0.45
+_CLICK = 4  # Pixels that the mouse may slip in a click.
+_SETTLE = 180  # ms without a move, after which the full mesh is drawn.
+_FINE_PIXELS = 900_000  # A still picture is oversampled up to this size, to smooth its edges.
+
+
+class FaceView(MapView):
+    """Drag or use the arrow keys to turn, with Shift or the right button to pan; scroll to zoom.
+
+    Without OpenGL it shows a face as a `MapView` does.
+    """
+
+    def __init__(self, title: str = "") -> None:
+        super().__init__(title)
+        self.parts: Sequence[Part] = ()
+        self.style_name, self.unit = "surface", "mm"
+        self.renders = 0
+        self._renderer: Renderer | None = None
+        self._rendering: Rendering | None = None
+        self._image = QImage()
+        self._pressed: QPointF | None = None
+        self._dragging = False
+        self._moving = QTimer(self, singleShot=True, interval=_SETTLE)
+        self._moving.timeout.connect(self._settle)
+        self._linked: list[FaceView] = [self]
+
+    def show_face(self, face: Face | None, overlay: Overlay | None = None) -> None:
+        super().show_face(face, overlay)
+        if face is not None:
+            self.parts = [Part(self._mesh, texture=painting.texture(face, self.overlay))]
+            self._invalidate()
+
+    def show_parts(
+        self, parts: Sequence[Part], frame: Frame, synthetic: bool, legend: Overlay | None = None
+    ) -> None:
+        self.face, self.overlay, self.synthetic = None, legend or Overlay(), synthetic
+        self.parts, self.frame = parts, frame
+        self.message = "" if opengl.available() else "This view needs OpenGL 3.2."
+        self._invalidate()
+
+    def clear(self, message: str = "") -> None:
+        super().clear(message)
+        self.parts, self._rendering, self._image = (), None, QImage()
+        if self._renderer:
+            self._renderer.close()
+            self._renderer = None
+
+    def set_title(self, title: str, note: str = "", chip: tuple[str, str] | None = None) -> None:
+        if (bool(title), bool(note)) != (bool(self.title), bool(self.note)):
+            self._invalidate()  # The room for the picture changes.
+        super().set_title(title, note, chip)
+
+    def set_style(self, style: str) -> None:
+        self.style_name = style
+        self._invalidate()
+
+    def link(self, *others: "FaceView") -> None:
+        """From now on they all turn, pan and zoom together."""
+        group = list(dict.fromkeys(view for each in (self, *others) for view in each._linked))
+        for view in group:
+            view._linked = group
+        self.set_orbit(self.orbit)
+
+    def set_orbit(self, orbit: Orbit, *, moving: bool = False) -> None:
+        if not opengl.available():
+            return
+        for view in self._linked:
+            view.orbit = orbit
+            if moving:
+                view._moving.start()
+            view._invalidate()
+
+    def look(self, direction: str) -> None:
+        """From the front, side or top."""
+        self.set_orbit(Orbit(*DIRECTIONS[direction]))
+
+    def point_at(self, position: QPointF) -> Floats | None:
+        if not (self.parts and opengl.available()):
+            return super().point_at(position)
+        return self._render(quick=False).point_at(position.x(), position.y())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._rendering:
+            self._moving.start()
+        self._invalidate()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed, self._dragging = event.position(), False
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pressed is None:
+            if not self._moving.isActive():
+                super().mouseMoveEvent(event)
+            return
+        slip = event.position() - self._pressed
+        if self._dragging or slip.manhattanLength() > _CLICK:
+            self._pressed, self._dragging = event.position(), True
+            shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            turning = event.buttons() == Qt.MouseButton.LeftButton and not shifted
+            self._move(slip.x(), -slip.y(), turning)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        dragged, self._pressed, self._dragging = self._dragging, None, False
+        if not dragged:
+            super().mouseReleaseEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """The point under the mouse stays put."""
+        projection, at = self.projection(), event.position()
+        zoomed = self.orbit.zoomed(1.0015 ** event.angleDelta().y())
+        share = (1 - self.orbit.zoom / zoomed.zoom) / projection.pixels_per_mm
+        offset = (at - self.position_of(np.add(self.frame.centre, self.orbit.shift))) * share
+        self.set_orbit(zoomed.panned(offset.x(), -offset.y()), moving=True)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ARROWS and opengl.available():
+            right, up = ARROWS[event.key()]
+            self._move(
+                20 * right, 20 * up, not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            )
+        elif event.text() in ("+", "=", "-"):
+            self.set_orbit(self.orbit.zoomed(0.8 if event.text() == "-" else 1.25), moving=True)
+        elif event.key() == Qt.Key.Key_Home:
+            self.set_orbit(replace(self.orbit, zoom=1.0, shift=(0.0, 0.0, 0.0)))
+        else:
+            super().keyPressEvent(event)
+
+    def _move(self, right: float, up: float, turning: bool) -> None:
+        if turning:
+            orbit = self.orbit.turned(-right * _DEGREES_PER_PIXEL, -up * _DEGREES_PER_PIXEL)
+        else:
+            scale = self.projection().pixels_per_mm
+            orbit = self.orbit.panned(-right / scale, -up / scale)
+        self.set_orbit(orbit, moving=True)
+
+    def _settle(self) -> None:
+        if any(view._dragging for view in self._linked):
+            self._moving.start()
+        else:
+            self.update()
+
+    def _invalidate(self) -> None:
+        self._rendering = None
+        self.update()
+
+    def _render(self, *, quick: bool) -> "Rendering":
+        if self._rendering and (quick or self._rendering.depths is not None):
+            return self._rendering
+        if self._renderer is None:
+            from face3d_gui.scene.renderer import Renderer
+
+            self._renderer = Renderer()
+        ratio = self.devicePixelRatioF()
+        fine = max(ratio, min(2.0, (_FINE_PIXELS / self.width() / self.height()) ** 0.5))
+        self._rendering = self._renderer.render(
+            self.parts, self.projection(), 1.0 if quick else fine, self.style_name, quick=quick
+        )
+        self._image = captions.as_image(self._rendering.pixels, premultiplied=True)
+        self.renders += 1
+        return self._rendering
+
+    def _bottom_margin(self, legend: bool) -> int:
+        return 50  # With or without a legend, so that the face stays put between overlays.
+
+    def _legend_area(self, pad: int) -> QRectF:
+        area = super()._legend_area(pad)
+        return area.adjusted(58, 0, -min(58, max(0, area.width() - 330)), 0)
+
+    def _paint_content(self, painter: QPainter) -> None:
+        if not opengl.available():
+            super()._paint_content(painter)
+        elif self.parts:
+            self._render(quick=self._moving.isActive())
+            painter.drawImage(QRectF(self.rect()), self._image)
+        if self.parts:
+            corner = QPointF(captions.PAD + 2, self.height() - captions.PAD)
+            captions.draw_bearings(painter, corner, self.projection(), self.unit)

@@ -1,0 +1,28 @@
+"""The background model's likelihood, rising with each EM step."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from face3d_gui.ui.widgets.plot import Plot, series_colour
+
+
+class LikelihoodPlot(Plot):
+    def __init__(self) -> None:
+        super().__init__("EM step", "Mean log-likelihood")
+        self.values: Sequence[float] = ()
+
+    def show_values(self, values: Sequence[float]) -> None:
+        self.values = values
+        self.redraw()
+
+    def redraw(self) -> None:
+        self.plotItem.clear()
+        steps = np.arange(len(self.values)) + 1
+        dots = {"symbol": "o", "symbolSize": 6, "symbolPen": None, "symbolBrush": series_colour(0)}
+        self.curve(steps, np.array(self.values), **dots)
+        last = max(len(steps), 5)
+        self.plotItem.setXRange(1, last, padding=0.04)
+        ticks = range(1, last + 1, last // 8 + 1)
+        self.plotItem.getAxis("bottom").setTicks([[(step, str(step)) for step in ticks]])
+        self.plotItem.getAxis("left").setStyle(showValues=bool(self.values))

@@ -1,0 +1,55 @@
+"""The terms of a score as bars, for the match to the right and against it to the left."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from face3d_gui.recognition import Explanation
+from face3d_gui.ui import theme
+
+_NAMES, _VALUES, _ROWS = 84, 62, 10
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class RegionBars(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("What each region adds to the score")
+        self.setMinimumSize(_NAMES + _VALUES + 70, 16 * _ROWS)
+        self.regions: list[tuple[str, float]] = []
+        self.totals: list[tuple[str, float]] = []
+
+    def show_terms(self, explanation: Explanation | None) -> None:
+        self.regions, self.totals = [], []
+        if explanation:
+            self.regions = sorted(explanation.regions, key=lambda region: -region[1])
+            self.totals = [("Constant", explanation.offset), ("Score", explanation.score)]
+        terms = self.regions + self.totals
+        self.setAccessibleDescription(", ".join(f"{name} {value:+.3f}" for name, value in terms))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.regions:
+            return
+        colours, terms = theme.palette(), self.regions + self.totals
+        height = self.height() / len(terms)
+        low = min(0.0, *(value for _, value in self.regions))
+        high = max(1e-9, *(value for _, value in self.regions))
+        scale = (self.width() - _NAMES - _VALUES) / (high - low)
+        zero = _NAMES - low * scale
+        with QPainter(self) as painter:
+            for place, (name, value) in enumerate(terms):
+                line = QRectF(0, place * height, self.width(), height)
+                total = place == len(terms) - 1
+                painter.setFont(theme.font(12, strong=total))
+                painter.setPen(QColor(colours.text if total else colours.muted))
+                painter.drawText(line, _LEFT, name)
+                painter.setPen(QColor(colours.text))
+                painter.drawText(line, _RIGHT, f"{value:+.3f}".replace("-", "−"))
+                if total:
+                    painter.fillRect(QRectF(0, line.top(), line.width(), 1), colours.outline)
+                elif place < len(self.regions):
+                    bar = QRectF(zero, line.top() + 0.2 * height, value * scale, 0.6 * height)
+                    painter.fillRect(bar.normalized(), colours.series[value < 0])
+            painter.fillRect(QRectF(zero, 0, 1, height * len(self.regions)), colours.faint)

@@ -1,0 +1,117 @@
+"""Choosing scans: stored ones by their thumbnails, or files from disk."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from face3d_gui.engine.viewing_files import Opened, open_files
+from face3d_gui.scans import Camera
+from face3d_gui.ui.session import Session
+from face3d_gui.ui.widgets import dialogs
+from face3d_gui.ui.widgets.camera_question import ask_camera
+from face3d_gui.ui.widgets.controls import Choice, button, column, row, search_box
+from face3d_gui.ui.widgets.scan_grid import ScanGrid, matches
+from face3d_gui.ui.widgets.text import Label
+from face3d_gui.workspace.entry import Entry
+
+
+def dropped_paths(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+
+
+def entries_from_files(
+    parent: QWidget,
+    session: Session,
+    paths: Sequence[Path],
+    done: Callable[[list[Entry]], object],
+    camera: Camera | None = None,
+) -> None:
+    """Folders are searched for scans. Asks for a camera where a depth image has none."""
+
+    def opened(result: Opened) -> None:
+        if result.needs_camera is None or camera:
+            done(result.entries)
+        elif chosen := ask_camera(parent, result.needs_camera):
+            entries_from_files(parent, session, paths, done, chosen)
+
+    session.look((parent, "files"), open_files, session.workspace, paths, camera, done=opened)
+
+
+class ScanPicker(QWidget):
+    """Give the engine `entry.record.source`: it applies the stored correction itself."""
+
+    chosen = Signal(list)  # Entries: by double click, Enter, the files button or a drop.
+
+    def __init__(self, session: Session, *, multiple: bool = True, tile: int = 116) -> None:
+        super().__init__()
+        self._session, self._multiple = session, multiple
+        self.datasets = Choice("Data set").keep_narrow(10)
+        self.search = search_box("Search")
+        self.files = button("Files…", "folder", self._browse)
+        self.grid = ScanGrid(session, tile, multiple=multiple)
+        self.hint = Label("", "muted", wrap=True)
+        top = row((self.datasets, 2), (self.search, 3), self.files)
+        self.setLayout(column(top, self.hint, (self.grid, 1)))
+        self.setAcceptDrops(True)
+        self.datasets.chosen.connect(self.refresh)
+        self.search.textChanged.connect(self.refresh)
+        self.grid.opened.connect(lambda: self.chosen.emit(self.selected()))
+        session.changed.connect(self._refresh_if_shown)
+        self.refresh()
+
+    def selected(self) -> list[Entry]:
+        return [scan.entry for scan in self.grid.selected()]
+
+    def refresh(self) -> None:
+        contents = self._session.contents
+        self.datasets.set_options({each.id: each.name for each in contents.datasets})
+        self.datasets.setVisible(len(contents.datasets) > 1)
+        stored = contents.scans(self.datasets.value) if contents.datasets else []
+        self.grid.set_scans([scan for scan in stored if matches(scan, self.search.text())])
+        empty = "No scan matches." if stored else "Nothing is imported. Choose or drop files."
+        self.hint.setText(empty)
+        self.hint.setVisible(not self.grid.scans)
+
+    def take_files(self, paths: Sequence[Path]) -> None:
+        entries_from_files(self, self._session, paths, self._opened)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(dropped_paths(event.mimeData())))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.take_files(dropped_paths(event.mimeData()))
+
+    def _refresh_if_shown(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+    def _browse(self) -> None:
+        if paths := dialogs.open_files(self, "Choose scans"):
+            self.take_files(paths)
+
+    def _opened(self, entries: list[Entry]) -> None:
+        self.chosen.emit(entries if self._multiple else entries[:1])
+
+
+def pick_scans(
+    parent: QWidget, session: Session, title: str, *, multiple: bool = True, search: str = ""
+) -> list[Entry]:
+    """A `ScanPicker` in a dialog. Empty if cancelled."""
+    picker = ScanPicker(session, multiple=multiple)
+    picker.search.setText(search)
+    dialog = dialogs.Dialog(parent, title, (picker, 1), accept="Choose")
+    dialog.resize(800, 600)
+    dialog.ok.setEnabled(False)
+    picked: list[Entry] = []
+    picker.chosen.connect(picked.extend)
+    picker.chosen.connect(dialog.accept)
+    picker.grid.selection_changed.connect(lambda: dialog.ok.setEnabled(bool(picker.selected())))
+    accepted = dialog.ask()
+    session.stop_looking((picker, "files"))
+    return (picked or picker.selected()) if accepted else []

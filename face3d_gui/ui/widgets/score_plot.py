@@ -1,0 +1,99 @@
+"""Genuine and impostor scores as histograms, with a threshold and one score drawn on them."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt, Signal
+
+from face3d_gui.evaluation import Histograms
+from face3d_gui.recognition import Calibration
+from face3d_gui.ui import theme
+from face3d_gui.ui.widgets.plot import Plot, series_colour
+
+_BINS = 60
+_HEADROOM = 1.4  # Above the tallest bar, for the lines' labels.
+
+
+def histograms_of(calibration: Calibration) -> Histograms:
+    both = (calibration.genuine, calibration.impostor)
+    edges = np.histogram_bin_edges(np.concatenate(both), _BINS)
+    genuine, impostor = (np.histogram(scores, edges)[0] for scores in both)
+    return Histograms(edges, genuine, impostor)
+
+
+class ScorePlot(Plot):
+    """Where it is `movable`, the user drags the threshold, or clicks where it should be."""
+
+    dragged = Signal(float)
+    picked = Signal(float)
+
+    def __init__(self, *, movable: bool = False) -> None:
+        super().__init__("Score", "Pairs (%)", legend=True)
+        self.histograms: Histograms | None = None
+        self.threshold: float | None = None
+        self.score: float | None = None
+        self._threshold_line = _line("Threshold", 0.95, movable)
+        self._score_line = _line("This score", 0.82, False)
+        self.legend.setOffset((8, 2))
+        if movable:
+            self._threshold_line.setCursor(Qt.CursorShape.SizeHorCursor)
+            self._threshold_line.sigDragged.connect(self._drag)
+            self.scene().sigMouseClicked.connect(self._click)
+
+    def show_scores(
+        self, histograms: Histograms | None, threshold: float | None, score: float | None = None
+    ) -> None:
+        self.histograms, self.threshold, self.score = histograms, threshold, score
+        self.redraw()
+
+    def set_threshold(self, threshold: float) -> None:
+        self.threshold = threshold
+        self._threshold_line.setValue(threshold)
+
+    def redraw(self) -> None:
+        self.plotItem.clear()
+        if (bins := self.histograms) is None:
+            return
+        tallest, span = 1.0, [bins.edges[0], bins.edges[-1]]
+        for series, name, counts in ((1, "Impostor", bins.impostor), (0, "Genuine", bins.genuine)):
+            shares = 100 * counts / max(counts.sum(), 1)
+            tallest = max(tallest, shares.max())
+            self.curve(
+                bins.edges,
+                shares,
+                name=name,
+                stepMode="center",
+                fillLevel=0,
+                brush=series_colour(series, 110),
+                pen=pg.mkPen(series_colour(series), width=1.2),
+            )
+        colours = theme.palette()
+        for line, value, ink, style in (
+            (self._threshold_line, self.threshold, colours.text, Qt.PenStyle.DashLine),
+            (self._score_line, self.score, colours.series[3], Qt.PenStyle.SolidLine),
+        ):
+            if value is not None:
+                line.setValue(value)
+                line.setPen(ink, width=2, style=style)
+                line.setHoverPen(colours.accent, width=3)
+                line.label.setColor(ink)
+                line.label.fill = pg.mkBrush(colours.card)
+                self.plotItem.addItem(line, ignoreBounds=True)
+                span.append(value)
+        self._threshold_line.setBounds((min(span), max(span)))
+        self.plotItem.setXRange(min(span), max(span), padding=0.04)
+        self.plotItem.setYRange(0, tallest * _HEADROOM, padding=0)
+
+    def _drag(self) -> None:
+        self.dragged.emit(self._threshold_line.value())
+
+    def _click(self, event: Any) -> None:
+        if self.histograms is not None and (place := self.clicked_at(event)) is not None:
+            self.picked.emit(place.x())
+
+
+def _line(label: str, height: float, movable: bool) -> Any:
+    line = pg.InfiniteLine(movable=movable, label=label, labelOpts={"position": height})
+    line.label.setFont(theme.font(11, strong=True))
+    return line
