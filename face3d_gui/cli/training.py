@@ -124,7 +124,8 @@ def _deploy(run: Callable[[], engine.Trained], as_json: bool) -> int:
         return DONE
     say(
         f"Model: {summary.settings.variant} with {summary.settings.localization}, "
-        f"from {summary.scans} {'synthetic ' * summary.synthetic}scans of {summary.subjects} subjects."
+        f"from {summary.scans} {'synthetic ' * summary.synthetic}scans "
+        f"of {summary.subjects} subjects."
     )
     say(
         f"Threshold {point.threshold:.4g}, "

@@ -23,7 +23,7 @@ def sphere(tmp_path):
     points = np.column_stack(
         [x[inside], y[inside], np.sqrt(90**2 - x[inside] ** 2 - y[inside] ** 2)]
     )
-    return writers.write_xyz(tmp_path / "sphere.xyz", points) or tmp_path / "sphere.xyz"
+    return writers.write_xyz(tmp_path / "sphere.xyz", points)
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,7 @@ from tests.jobs import ROOT
 
 def decisions(job, workspace, strangers):
     attempts = engine.verify(job, workspace, "person-a", [strangers[0][1], strangers[3][0]])
-    return [(attempt.decision, attempt.score) for attempt in attempts]
+    return [value for attempt in attempts for value in (attempt.decision, attempt.score)]
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="the harness forks")
@@ -39,7 +39,8 @@ def test_a_moved_and_a_restored_workspace_decide_as_before(
         assert log.latest(workspace) == entries
         cache.Cache(workspace).trim(0)
         assert engine.train(job, workspace, records, quick).enrolled == 2
-        assert decisions(job, workspace, strangers) == before
+        # float32 products round differently when people are enrolled alone or together.
+        assert decisions(job, workspace, strangers) == pytest.approx(before, abs=1e-4)
     with pytest.raises(InputError, match="not empty"):
         engine.restore(job, file, moved.root)
 
