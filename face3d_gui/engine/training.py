@@ -166,6 +166,8 @@ def _of_one_sensor(training: TrainingSet) -> TrainingSet:
         reason = "synthetic, among real scans"
         training = training.keeping([reason * face.sensor.synthetic for face in training.faces])
     main = sensors.main_group([face.sensor for face in training.faces])
+    if main.mean() >= 0.9:  # A few odd scans are no second sensor.
+        return training
     return training.keeping(np.where(main, "", "from another sensor than most").tolist())
 
 

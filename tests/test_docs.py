@@ -1,0 +1,23 @@
+import re
+from pathlib import Path
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def test_the_python_example_runs_as_written(tmp_path, monkeypatch):
+    (code,) = re.findall(r"```python\n(.*?)```", (DOCS / "python-api.md").read_text("utf-8"), re.S)
+    monkeypatch.chdir(tmp_path)
+    exec(code, names := {})
+    assert (names["genuine"].decision, names["impostor"].decision) == ("accept", "reject")
+    assert names["scores"].shape == (12, 12)
+    assert names["depth"].shape == (110, 100)
+
+
+def test_every_link_leads_somewhere():
+    links = [
+        page.parent / target
+        for page in (DOCS.parent / "README.md", *DOCS.glob("*.md"))
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    ]
+    assert links
+    assert [link for link in links if not link.exists()] == []
