@@ -16,14 +16,14 @@ from face3d_gui.geometry.mirror import completed
 from face3d_gui.geometry.place import NoFace, Placement, by_landmarks, by_search, sight_of
 from face3d_gui.geometry.quality import NO_FACE, grade
 from face3d_gui.geometry.reference import target_for
-from face3d_gui.geometry.refine import fit_to, nose_tip
-from face3d_gui.geometry.rigid import moved, origin_of, pose_at
+from face3d_gui.geometry.refine import fit_to, fit_to_head, nose_tip
+from face3d_gui.geometry.rigid import FORWARD, moved, origin_of, pose_at
 from face3d_gui.geometry.search import FOUND, refined, search
 from face3d_gui.geometry.window import sensor_of, window_around
 from face3d_gui.scans.scan import LANDMARKS, Scan
 from face3d_gui.settings import Settings
 
-SM = 2.0
+NOISE_SMOOTHING = 2.4  # Times the mean filter, for a sensor with 1 mm of noise at 1 mm spacing.
 MARGIN = 10.0  # mm around the crop, for the fit to move into.
 
 
@@ -73,9 +73,11 @@ def _localize(scan: Scan, settings: Settings, reference: Floats | None, trace: b
     match = match or _match(cleaned, start, sight, aligned=method != "br")
 
     pose, fit = start, None
-    if method in ("icp", "auto"):
-        target = target_for(reference if method == "icp" else None, settings.pitch)
-        fit = fit_to(target, cleaned, start, settings.icp_iterations)
+    if method == "auto":
+        fit = fit_to_head(cleaned, start, settings)
+    elif method == "icp":
+        fit = fit_to(target_for(reference, settings.pitch), cleaned, start, settings.icp_iterations)
+    if fit:
         pose = fit.poses[-1]
     if clicked:
         nose = moved(scan.landmarks["nose"] * placed.scale, view.frame)
@@ -88,11 +90,11 @@ def _localize(scan: Scan, settings: Settings, reference: Floats | None, trace: b
     if not face.seen.any():
         raise NoFace("no face: there is no surface where it should be")
     if method == "auto":
-        face = completed(face)
+        face = completed(face, pose[:3, :3] @ sight if sight.any() else FORWARD, settings)
     nose = moved(nose, from_view)
     x, y, z = (scan.to_file @ np.append(nose / placed.scale, 1))[:3].tolist()
     return Localized(
-        grade(face, pose, match, sight, 0.0),
+        grade(face, pose, match, sight, fit.errors[-1] if fit else None),
         face,
         placed.scale,
         placed.size_known,
@@ -126,7 +128,7 @@ def _view(
         raise NoFace("no face: there is no surface where it should be")
     smoothing = settings.smoothing
     if settings.localization == "auto":
-        smoothing *= max(1, SM * float(np.sqrt(sensor.noise * sensor.spacing)))
+        smoothing *= max(1, NOISE_SMOOTHING * float(np.sqrt(sensor.noise * sensor.spacing)))
     cleaned = clean(window, sensor, settings, smoothing)
     return _View(cleaned, replace(sensor, spacing=spacing or sensor.spacing), frame), start, marks
 

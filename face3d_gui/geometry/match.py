@@ -16,6 +16,8 @@ NEARBY = 160.0  # mm from a guessed nose within which points bear on it.
 # How far a point may lie from the head and still pull, in mm, at each step.
 ROUGH = np.array([24.0, 20, 17, 14, 12, 12])
 CLOSE = np.array([12.0, 12, 11, 10, 10, 10, 10, 10, 10])
+FINE = 18.0  # Wider, so that the final pose hangs on the whole face and not on a few close parts.
+SETTLED = 0.05  # mm that a step moves the face.
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,19 @@ def try_poses(cloud: Cloud, poses: Floats, sight: Floats, *, rough: bool) -> tup
     tolerances, most = (ROUGH, 120) if rough else (CLOSE, 400)
     evidence = _try(*cloud, poses, noses, sight, tolerances, most, *head)
     return poses, scores(evidence, poses)
+
+
+def fit_head(points: Floats, start: Floats, iterations: int) -> tuple[Floats, Floats]:
+    """Like `register`, but to the mean head, whose sides and jaw steady a face seen in profile."""
+    head, pose, system = template(), start.copy(), np.empty((7, 8))
+    used = _on_face(points, np.arange(len(points)), pose, len(points), head.table, head.nearest)
+    poses, errors, motion = [], [], np.inf
+    while True:
+        poses.append(pose.copy())
+        errors.append(_pair_up(points, used, pose, FINE, head.table, head.nearest, system))
+        if motion < SETTLED or len(poses) > iterations:
+            return np.array(poses), np.array(errors)
+        motion = advance(pose, system, 6)
 
 
 @compiled
@@ -94,26 +109,53 @@ def _align(
     head: Floats,
     nearest: Ints,
 ) -> None:
-    system, used, count = np.empty((7, 8)), np.empty_like(near), 0
+    system, used = np.empty((7, 8)), near
     for step in range(len(tolerances)):
         if step % 3 == 0:
-            count = 0
-            for n in near:
-                x, y, z = transformed(pose, points[n, 0], points[n, 1], points[n, 2])
-                k = partner(nearest, x, y, z)
-                used[count] = n
-                count += k >= 0 and head[k, WEIGHT] > 0
-        system[:] = 0
-        for m in range(min(most, count)):
-            n = used[m * count // min(most, count)]
-            x, y, z = transformed(pose, points[n, 0], points[n, 1], points[n, 2])
-            k = partner(nearest, x, y, z)
-            if k < 0:
-                continue
-            nx, ny, nz = head[k, NORMAL], head[k, NORMAL + 1], head[k, NORMAL + 2]
-            distance = x * nx + y * ny + z * nz - head[k, PLANE]
-            if abs(distance) < tolerances[step]:
-                weight = head[k, WEIGHT] * (1 - (distance / tolerances[step]) ** 2) ** 2
-                add_pair(system, x, y, z, nx, ny, nz, distance, weight)
+            used = _on_face(points, near, pose, most, head, nearest)
+        _pair_up(points, used, pose, tolerances[step], head, nearest, system)
         # Size is left until the pose is near: a wrong guess would shrink to nothing.
         advance(pose, system, 7 if tolerances[step] < 15 else 6)
+
+
+@compiled
+def _on_face(
+    points: Floats, near: Ints, pose: Floats, most: int, head: Floats, nearest: Ints
+) -> Ints:
+    found, count = np.empty_like(near), 0
+    for n in near:
+        x, y, z = transformed(pose, points[n, 0], points[n, 1], points[n, 2])
+        k = partner(nearest, x, y, z)
+        found[count] = n
+        count += k >= 0 and head[k, WEIGHT] > 0
+    kept = min(most, count)
+    for m in range(kept):
+        found[m] = found[m * count // kept]
+    return found[:kept]
+
+
+@compiled
+def _pair_up(
+    points: Floats,
+    used: Ints,
+    pose: Floats,
+    tolerance: float,
+    head: Floats,
+    nearest: Ints,
+    system: Floats,
+) -> float:
+    """Fill the normal equations, and return the RMS distance."""
+    system[:] = 0
+    squares = total = 0.0
+    for n in used:
+        x, y, z = transformed(pose, points[n, 0], points[n, 1], points[n, 2])
+        k = partner(nearest, x, y, z)
+        if k < 0:
+            continue
+        nx, ny, nz = head[k, NORMAL], head[k, NORMAL + 1], head[k, NORMAL + 2]
+        distance = x * nx + y * ny + z * nz - head[k, PLANE]
+        if abs(distance) < tolerance:
+            weight = head[k, WEIGHT] * (1 - (distance / tolerance) ** 2) ** 2
+            add_pair(system, x, y, z, nx, ny, nz, distance, weight)
+            squares, total = squares + weight * distance**2, total + weight
+    return float(np.sqrt(squares / total)) if total else tolerance

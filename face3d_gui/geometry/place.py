@@ -10,7 +10,7 @@ from face3d_gui.geometry.cloud import CELL, Cloud, cloud_of, spacing_between
 from face3d_gui.geometry.face import Marks
 from face3d_gui.geometry.match import Match
 from face3d_gui.geometry.mesh import area_normals, sample_surface
-from face3d_gui.geometry.rigid import moved, rigid_fit
+from face3d_gui.geometry.rigid import FORWARD, moved, rigid_fit
 from face3d_gui.geometry.search import CERTAIN, FOUND, refined, search
 from face3d_gui.geometry.units import extent_of, settle, trial_scales
 from face3d_gui.geometry.window import middle, spacing_of
@@ -42,7 +42,7 @@ def sight_of(scan: Scan, centre: Floats) -> Floats:
         return np.zeros(3)
     distance = float(np.linalg.norm(centre))
     sensor_at_origin = distance > 250 and -centre[2] > 0.7 * distance
-    return -centre.astype(np.float64) / distance if sensor_at_origin else np.array([0.0, 0.0, 1.0])
+    return -centre.astype(np.float64) / distance if sensor_at_origin else FORWARD
 
 
 def by_landmarks(scan: Scan) -> Placement:

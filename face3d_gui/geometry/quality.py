@@ -7,17 +7,25 @@ import numpy as np
 from face3d_gui.arrays import Floats
 from face3d_gui.geometry.face import GRADES, Face, Quality, image_axes
 from face3d_gui.geometry.match import Match
-from face3d_gui.geometry.rigid import angles_of
+from face3d_gui.geometry.movement import movement
+from face3d_gui.geometry.rigid import FORWARD, angles_of
 from face3d_gui.geometry.search import FOUND
 
 NO_FACE = "no face: nothing in the scan is shaped like one"
 
 
-def grade(face: Face, pose: Floats, match: Match | None, sight: Floats, movement: float) -> Quality:
+def grade(
+    face: Face, pose: Floats, match: Match | None, sight: Floats, residual: float | None
+) -> Quality:
     """`pose` made the face, and `match` is the mean head's best fit to the same surface."""
     if match is None or match.score < FOUND:
         return Quality("unusable", (NO_FACE,), {"match": match.score if match else 0.0})
-    measures = _measures(face, pose, match, sight) | {"movement": movement}
+    measures = _measures(face, pose, match, sight)
+    # Symmetry says something only of a face that is aligned, and that one sweep saw both sides of.
+    if residual is not None:
+        measures["residual"] = float(residual)
+        if sight.any() and measures["turn"] < 30:
+            measures["movement"] = movement(face)
     problems = sorted(_problems(measures), key=lambda problem: -problem[0])
     problems = [problem for problem in problems if problem[0]]
     worst = problems[0][0] if problems else 0
@@ -28,7 +36,7 @@ def _measures(face: Face, pose: Floats, match: Match, sight: Floats) -> dict[str
     x, y = image_axes(face.pitch)
     middle = np.hypot(x / 55, (y[:, None] - 5) / 60) < 1
     left_over = pose @ np.linalg.inv(match.rigid)
-    toward = match.rigid[:3, :3] @ sight if sight.any() else np.array([0.0, 0.0, 1.0])
+    toward = match.rigid[:3, :3] @ sight if sight.any() else FORWARD
     yaw, pitch, roll = angles_of(match.rigid) if sight.any() else (0.0, 0.0, 0.0)
     return {
         "match": match.score,
@@ -62,7 +70,8 @@ def _problems(m: dict[str, float]) -> Iterator[tuple[int, str]]:
     missing = 1 - m["seen_share"] / np.interp(m["turn"], (20, 90), (1, 0.45))
     holes = f"too many holes: {m['seen_share']:.0%} of the face was measured"
     yield _level(missing, 0.15, 0.35, 0.6), holes
-    yield _level(m["movement"], 1.5, 4), f"subject moved: rows are up to {m['movement']:.1f} mm out"
+    shift = m.get("movement", 0)
+    yield _level(shift, 2.6, 5), f"subject moved: rows are up to {shift:.1f} mm out of line"
     yield _level(-m["match"], -0.3, -0.25), f"poor fit: it matches a face by {m['match']:.2f} of 1"
     yield (
         max(_level(m["offset"], 15, 25, 40), _level(m["tilt"], 15, 25, 45)),

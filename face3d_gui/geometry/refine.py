@@ -9,10 +9,13 @@ from face3d_gui.geometry.clean import Cleaned
 from face3d_gui.geometry.face import Fit
 from face3d_gui.geometry.filters import interpolated
 from face3d_gui.geometry.image import GREATEST_STRETCH
+from face3d_gui.geometry.match import fit_head
 from face3d_gui.geometry.raster import draw, grid_triangles
+from face3d_gui.geometry.reference import built_in_reference
 from face3d_gui.geometry.register import Target, register
 from face3d_gui.geometry.rigid import moved, origin_of
 from face3d_gui.geometry.window import window_slices
+from face3d_gui.settings import Settings
 from face3d_gui.synthetic.head import mean_depth
 
 SAMPLE_SPACING = 2.8  # mm between the points that are registered.
@@ -22,11 +25,20 @@ TIP_REACH = 14.0  # mm from where the fit puts it that a person's own nose tip m
 
 
 def fit_to(target: Target, cleaned: Cleaned, start: Floats, iterations: int) -> Fit:
-    stride = max(1, round(SAMPLE_SPACING / cleaned.spacing))
-    points = cleaned.points[::stride, ::stride][cleaned.measured[::stride, ::stride]]
+    points = _samples(cleaned)
     x, y, z = moved(points, start).T
     near = (x * x + y * y + z * z < RIGID_REACH**2) & (y > -30)
     return Fit(target.depth, *register(points[near], target, start, iterations))
+
+
+def fit_to_head(cleaned: Cleaned, start: Floats, settings: Settings) -> Fit:
+    poses, errors = fit_head(_samples(cleaned), start, settings.icp_iterations)
+    return Fit(built_in_reference(settings.pitch), poses, errors)
+
+
+def _samples(cleaned: Cleaned) -> Floats:
+    stride = max(1, round(SAMPLE_SPACING / cleaned.spacing))
+    return np.asarray(cleaned.points[::stride, ::stride][cleaned.measured[::stride, ::stride]])
 
 
 def nose_tip(cleaned: Cleaned, pose: Floats) -> Floats:

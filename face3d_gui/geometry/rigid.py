@@ -4,6 +4,8 @@ import numpy as np
 
 from face3d_gui.arrays import Floats
 
+FORWARD = np.array([0.0, 0.0, 1.0])
+
 
 def moved(points: Floats, pose: Floats) -> Floats:
     matrix = pose.astype(np.float32)
