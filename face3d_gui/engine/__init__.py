@@ -15,7 +15,7 @@ from face3d_gui.engine.enrolling import (
     enrol_subjects,
     rename,
 )
-from face3d_gui.engine.evaluating import Evaluation, TrialUpdate, evaluate
+from face3d_gui.engine.evaluating import Evaluation, TrialUpdate, delete_run, evaluate
 from face3d_gui.engine.exporting import export_log, export_results, export_scores
 from face3d_gui.engine.forgetting import Forgotten, forget
 from face3d_gui.engine.importing import (
@@ -32,7 +32,7 @@ from face3d_gui.engine.job import Cancelled, Job, Progress
 from face3d_gui.engine.learning import Likelihoods
 from face3d_gui.engine.sharing import adopt_model, back_up, export_model, restore
 from face3d_gui.engine.studies import EXPERIMENTS, Study, Trial, grid
-from face3d_gui.engine.training import Trained, train, train_from_enrolled
+from face3d_gui.engine.training import Trained, set_far, train, train_again, train_from_enrolled
 
 __all__ = [
     "EXPERIMENTS",
@@ -59,6 +59,7 @@ __all__ = [
     "back_up",
     "compare_pair",
     "correct",
+    "delete_run",
     "enrol",
     "enrol_subjects",
     "evaluate",
@@ -79,8 +80,10 @@ __all__ = [
     "relink",
     "rename",
     "restore",
+    "set_far",
     "survey",
     "train",
+    "train_again",
     "train_from_enrolled",
     "verify",
 ]

@@ -105,14 +105,14 @@ def enrol(job: Job, workspace: Workspace, name: str, scans: Sequence[ScanFile]) 
 
 
 def enrol_subjects(
-    job: Job, workspace: Workspace, records: Sequence[Record], most_scans: int | None = None
+    job: Job, workspace: Workspace, records: Sequence[Record]
 ) -> dict[str, list[Enrolment]]:
-    """Enrol each subject from their first scans. Those done before a cancel stay enrolled."""
+    """Enrol each subject under their own name. Those done before a cancel stay enrolled."""
     scans: dict[str, list[ScanFile]] = {}
     for record in records:
         scans.setdefault(people.checked_name(record.subject), []).append(record.source)
     return {
-        name: enrol(job.unwatched(), workspace, name, scans[name][:most_scans])
+        name: enrol(job.unwatched(), workspace, name, scans[name])
         for name in job.counting("Enrolling people", scans, len(scans))
     }
 

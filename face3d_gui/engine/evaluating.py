@@ -115,6 +115,10 @@ def evaluate(
     return Evaluation(run_id, tuple(results), tuple(dict.fromkeys(failures)))
 
 
+def delete_run(job: Job, workspace: Workspace, run_id: int) -> None:
+    runs.remove(workspace, run_id)
+
+
 def _protocols(
     trials: Sequence[Trial], division: Division, origin: Path | None
 ) -> dict[str, Protocol]:

@@ -18,7 +18,7 @@ from face3d_gui.errors import InputError
 from face3d_gui.recognition import Calibration, OperatingPoint
 from face3d_gui.scans import Record
 from face3d_gui.settings import Settings
-from face3d_gui.workspace import Workspace, corrections, log, models, people
+from face3d_gui.workspace import Workspace, corrections, datasets, log, models, people
 from face3d_gui.workspace.cache import Cache, key_of
 from face3d_gui.workspace.entry import Entry
 from face3d_gui.workspace.models import Summary
@@ -50,9 +50,7 @@ def train(
     Partial results are `Likelihoods`. Raises `WouldStrand`, before the long work, if some
     enrolled person's scans don't suit the settings.
     """
-    if any(record.part for record in records):
-        records = [record for record in records if record.part == "train"]
-    if not records:
+    if not (records := training_records(records)):
         raise InputError("The data set has no training scans: no row's set is train.")
     cache = Cache(workspace)
     entries = entries_of(job, workspace, records)
@@ -73,6 +71,38 @@ def train_from_enrolled(
     if not entries:
         raise InputError("Nobody is enrolled yet. Enrol a dozen or more people first.")
     return _train(job, workspace, cache, entries, settings or Settings(), far, allow_stranding)
+
+
+def train_again(job: Job, workspace: Workspace, *, allow_stranding: bool = False) -> Trained:
+    """As the present model was trained, on its data set or the enrolled people as they are now."""
+    summary, used = models.required(workspace).summary, set(models.training_contents(workspace))
+    sources = [[entry for person in people.everyone(workspace) for entry in person.scans]]
+    for dataset in datasets.all_datasets(workspace):
+        entries = {s.entry.record.name: s.entry for s in datasets.scans_of(workspace, dataset.id)}
+        records = training_records([entry.record for entry in entries.values()])
+        sources.append([entries[record.name] for record in records])
+
+    def likeness(source: Sequence[Entry]) -> float:
+        contents = {entry.content for entry in source}
+        return len(contents & used) / max(len(contents | used), 1)
+
+    source = max(sources, key=likeness)
+    if len({entry.content for entry in source} & used) <= len(used) / 2:
+        raise InputError("The model's training scans aren't in this workspace. Choose others.")
+    records = [entry.record for entry in source]
+    return train(
+        job, workspace, records, summary.settings, summary.far, allow_stranding=allow_stranding
+    )
+
+
+def training_records(records: Sequence[Record]) -> Sequence[Record]:
+    split = any(record.part for record in records)
+    return [record for record in records if record.part == "train"] if split else records
+
+
+def set_far(job: Job, workspace: Workspace, far: float) -> None:
+    """Move the model's threshold to another false accept rate."""
+    models.set_far(workspace, far)
 
 
 def deploy(
