@@ -18,7 +18,7 @@ from face3d_gui.workspace import Workspace, datasets, models, people
 from face3d_gui.workspace.datasets import StoredDataset, StoredScan
 from face3d_gui.workspace.entry import Entry
 from face3d_gui.workspace.models import StoredModel
-from face3d_gui.workspace.people import Person
+from face3d_gui.workspace.people import Listed
 
 _POLL = 1000  # ms between looks at the revision, which another program may have raised.
 
@@ -53,6 +53,11 @@ class EnrolRequest:
     name: str = ""
 
 
+@dataclass(frozen=True)
+class TrainRequest:
+    on_enrolled: bool = False  # Otherwise as the present model was.
+
+
 class Contents:
     """The workspace at one revision, read when first asked for."""
 
@@ -65,8 +70,8 @@ class Contents:
         return datasets.all_datasets(self._workspace)
 
     @cached_property
-    def people(self) -> list[Person]:
-        return people.everyone(self._workspace)
+    def people(self) -> list[Listed]:
+        return people.roster(self._workspace)
 
     @cached_property
     def model(self) -> StoredModel | None:

@@ -1,9 +1,179 @@
-"""The People page."""
+"""The People page: enrol, add scans, rename and forget; and the log."""
 
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from face3d_gui import engine
 from face3d_gui.ui.pages.page import Page
-from face3d_gui.ui.session import Session
+from face3d_gui.ui.pages.people_enrolling import DatasetDialog, NameDialog
+from face3d_gui.ui.pages.people_list import PeopleList, PersonCard
+from face3d_gui.ui.pages.people_log import LogCard
+from face3d_gui.ui.pages.problems import Problem, report_problems
+from face3d_gui.ui.session import EnrolRequest, Session, TrainRequest
+from face3d_gui.ui.widgets import (
+    EmptyState,
+    Segments,
+    button,
+    counted,
+    dialogs,
+    entries_from_files,
+    panel,
+    pick_scans,
+    row,
+)
+from face3d_gui.workspace import people
+from face3d_gui.workspace.entry import Entry
+from face3d_gui.workspace.people import Listed
+
+_PROBLEMS_TOLD = 3
+_QUICK_SCANS = 8
 
 
 class PeoplePage(Page):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, "People")
+        super().__init__(session, "People", "Who can be verified")
+        self.view = Segments({"people": "People", "log": "Log"})
+        self.dataset_button = button("Enrol a data set…", "people", self._enrol_dataset)
+        self.enrol_button = button("Enrol…", "add-person", self._enrol, "primary")
+        self.tools.addLayout(row(self.view, self.dataset_button, self.enrol_button))
+        self.empty = EmptyState(
+            "people",
+            "Nobody is enrolled yet",
+            "Choose one or more scans of a person, or drop them here, and give them a name. "
+            "Several scans are better than one.",
+            "Enrol a person",
+            self._enrol,
+        )
+        self.list, self.card, self.log = PeopleList(session), PersonCard(session), LogCard(session)
+        self.list.setFixedWidth(356)
+        self.body = panel(row(self.list, (self.card, 1), spacing=12))
+        self.view.chosen.connect(self.refresh)
+        self.list.table.chosen.connect(self._show)
+        self.card.verify.clicked.connect(lambda: session.verify(claim=self._name))
+        self.card.add.clicked.connect(lambda: self._enrol(name=self._name))
+        self.card.rename.clicked.connect(self._rename)
+        self.card.forget.clicked.connect(self._forget)
+        session.forgot.connect(self.banner.clear)
+
+    @property
+    def _name(self) -> str:
+        return self.card.person.name if self.card.person else ""
+
+    def refresh(self) -> None:
+        self.dataset_button.setEnabled(bool(self.session.contents.datasets))
+        self.list.refresh()
+        if self.view.value == "log":
+            self.log.refresh()
+            self.show_body(self.log)
+        else:
+            self.show_body(self.body if self.session.contents.people else self.empty)
+
+    def open(self, request: object) -> None:
+        if isinstance(request, EnrolRequest):
+            self._enrol(request.scans, request.name)
+
+    def drop(self, paths: Sequence[Path]) -> None:
+        entries_from_files(self, self.session, paths, self._enrol)
+
+    def _show(self, listed: Listed | None) -> None:
+        self.card.show_person(people.find(self.session.workspace, listed.name) if listed else None)
+
+    def _select(self, name: str) -> None:
+        self.view.set_value("people")
+        self.list.search.clear()
+        self.refresh()
+        self.list.refresh(name)
+
+    def _enrol(self, scans: Sequence[Entry] = (), name: str = "") -> None:
+        title = f"Choose more scans of {name}" if name else "Choose one person's scans"
+        if not (scans := scans or pick_scans(self, self.session, title)):
+            return
+        dialog = NameDialog(self, self.session, scans, name)
+        if not dialog.ask():
+            return
+        name = dialog.name
+        self.banner.clear()
+        self.session.run(
+            "Enrolling",
+            engine.enrol,
+            self.session.workspace,
+            name,
+            [scan.record.source for scan in scans],
+            quick=len(scans) <= _QUICK_SCANS,
+            done=lambda outcomes: self._enrolled({name: outcomes}, scans),
+        )
+
+    def _enrol_dataset(self) -> None:
+        dialog = DatasetDialog(self, self.session)
+        if dialog.ask():
+            scans = dialog.entries()
+            self.banner.clear()
+            self.session.run(
+                "Enrolling",
+                engine.enrol_subjects,
+                self.session.workspace,
+                [scan.record for scan in scans],
+                done=lambda outcomes: self._enrolled(outcomes, scans),
+            )
+
+    def _enrolled(
+        self, outcomes: Mapping[str, Sequence[engine.Enrolment]], scans: Sequence[Entry]
+    ) -> None:
+        problems, added = [], {}
+        for name, theirs in outcomes.items():
+            own = [s for s in scans if len(outcomes) == 1 or s.record.subject.strip() == name]
+            for outcome, scan in zip(theirs, own, strict=True):
+                said = outcome.warnings if outcome.enrolled else [f"not enrolled: {outcome.reason}"]
+                problems += [Problem(scan.record.name, text, scan) for text in said]
+            if count := sum(outcome.enrolled for outcome in theirs):
+                added[name] = count
+        text = "Nothing was enrolled."
+        if added:
+            self._select(first := next(iter(added)))
+            who = first if len(added) == 1 else f"{len(added):,} people"
+            text = f"Enrolled {who} from {counted(sum(added.values()), 'scan')}."
+        if not problems:
+            self.banner.say(text, "good")
+            return
+        lines = [f"{problem.scan}: {problem.reason}" for problem in problems]
+        if len(lines) > _PROBLEMS_TOLD:
+            lines = [lines[0], f"There are {len(lines) - 1:,} more warnings."]
+        report_problems(self, "\n".join([text, *lines]), problems)
+
+    def _rename(self) -> None:
+        old = self._name
+        new = dialogs.ask_text(self, "Rename", f"A new name for {old}", old, "Rename")
+        if new and new != old:
+            self.banner.clear()
+            self.session.run(
+                "Renaming",
+                engine.rename,
+                self.session.workspace,
+                old,
+                new,
+                quick=True,
+                done=lambda _: self._select(new),
+            )
+
+    def _forget(self) -> None:
+        name = self._name
+        text = (
+            "Their scans, templates, pictures and name are removed from everything in this "
+            "workspace, with its data sets' lists, saved runs and log. This can't be undone.\n\n"
+            "Original files outside the workspace, backups and exports are not touched."
+        )
+        if dialogs.confirm(self, f"Forget {name}?", text, "Forget", danger=True):
+            workspace = self.session.workspace
+            self.session.run("Forgetting", engine.forget, workspace, name, done=self._forgotten)
+
+    def _forgotten(self, forgotten: engine.Forgotten) -> None:
+        if not forgotten.trained_on:
+            self.banner.say("They are forgotten.", "good")
+            return
+        self.banner.say(
+            "They are forgotten, and their templates have left the model. Its background and "
+            "threshold were learnt partly from them: train again to remove that too.",
+            "warning",
+            "Train again",
+            lambda: self.session.go("model", TrainRequest()),
+        )

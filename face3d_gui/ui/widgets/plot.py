@@ -40,6 +40,11 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         options.setdefault("pen", pg.mkPen(series_colour(series), width=2))
         return self.plotItem.plot(x, y, name=html.escape(name) or None, **options)
 
+    def clicked_at(self, event: Any) -> Any:
+        """Where a click of the scene fell, on the axes' scales. None outside them."""
+        box, place = self.plotItem.vb, event.scenePos()
+        return box.mapSceneToView(place) if box.sceneBoundingRect().contains(place) else None
+
     def _follow_theme(self) -> None:
         self._colour_axes()
         self.redraw()

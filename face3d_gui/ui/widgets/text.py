@@ -1,6 +1,7 @@
 """Text that stays text. Qt would take a name such as <b>x</b> for markup, and & for a shortcut."""
 
 import html
+from datetime import datetime
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -21,6 +22,14 @@ def literal(text: str) -> str:
 
 def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
+
+
+def local_time(iso: str, form: str = "%Y-%m-%d %H:%M") -> str:
+    return datetime.fromisoformat(iso).astimezone().strftime(form)
 
 
 def sentence(text: str) -> str:

@@ -1,0 +1,97 @@
+"""What to train on, and with which settings."""
+
+from dataclasses import fields
+
+from PySide6.QtWidgets import QFormLayout
+
+from face3d_gui.engine.training import training_records
+from face3d_gui.scans import Record
+from face3d_gui.settings import LOCALIZATIONS, VARIANTS, Settings
+from face3d_gui.ui.session import Session
+from face3d_gui.ui.widgets import (
+    Card,
+    Choice,
+    Label,
+    SettingsForm,
+    button,
+    column,
+    counted,
+    panel,
+    scrolling,
+)
+from face3d_gui.ui.widgets.rate_choice import RateChoice
+
+MEANINGS = {
+    "robust": "recommended",
+    "gmm": "the paper's",
+    "pca": "baseline",
+    "sift": "baseline",
+    "auto": "recommended",
+    "md": "landmarks",
+    "icp": "landmarks, then ICP",
+    "br": "background removal",
+    "nt": "nose tip",
+}
+PARAMETERS = [
+    spec.name for spec in fields(Settings) if spec.name not in ("variant", "localization")
+]
+
+
+def explained(names: tuple[str, ...]) -> dict[str, str]:
+    return {name: f"{name} ({MEANINGS[name]})" if name in MEANINGS else name for name in names}
+
+
+class TrainingForm(Card):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Train on a data set")
+        self._session = session
+        self.dataset = Choice("Data set").keep_narrow(8)
+        self.size_note = Label("", "small", wrap=True)
+        self.variant = Choice("Variant", explained(VARIANTS)).keep_narrow(8)
+        self.localization = Choice("Localization", explained(LOCALIZATIONS)).keep_narrow(8)
+        self.far = RateChoice("False accept rate to train for")
+        self.parameters = SettingsForm(PARAMETERS)
+        self.train = button("Train", "train", kind="primary")
+        form = QFormLayout()
+        form.setVerticalSpacing(6)
+        form.addRow(Label("Data set"), self.dataset)
+        form.addRow("", self.size_note)
+        form.addRow(Label("Variant"), self.variant)
+        form.addRow(Label("Localization"), self.localization)
+        form.addRow(Label("False accepts"), self.far)
+        content = column(form, Label("Preset and settings", "section"), self.parameters, spacing=10)
+        content.setContentsMargins(0, 0, 4, 0)
+        self.body.addWidget(scrolling(panel(content)), 1)
+        self.body.addWidget(self.train)
+        self.dataset.chosen.connect(self._count)
+        self.variant.chosen.connect(self._choose_method)
+        self.localization.chosen.connect(self._choose_method)
+        self.parameters.changed.connect(self.set_settings)
+
+    @property
+    def settings(self) -> Settings:
+        return self.parameters.settings
+
+    def set_settings(self, settings: Settings) -> None:
+        self.parameters.set_settings(settings)
+        self.variant.set_value(settings.variant)
+        self.localization.set_value(settings.localization)
+
+    def records(self) -> list[Record]:
+        stored = self._session.contents.scans(self.dataset.value) if self.dataset.count() else []
+        return list(training_records([scan.entry.record for scan in stored]))
+
+    def refresh(self) -> None:
+        self.dataset.set_options({each.id: each.name for each in self._session.contents.datasets})
+        self._count()
+
+    def _count(self) -> None:
+        records = self.records()
+        subjects = counted(len({record.subject for record in records}), "subject")
+        self.size_note.setText(
+            f"{counted(len(records), 'scan')} of {subjects}" if records else "No training scans"
+        )
+
+    def _choose_method(self) -> None:
+        chosen = {"variant": self.variant.value, "localization": self.localization.value}
+        self.set_settings(self.settings.changed(chosen))

@@ -1,0 +1,42 @@
+"""The guided path to real decisions: training on the people enrolled so far."""
+
+from face3d_gui.recognition.calibration import FEWEST_PEOPLE, least_rate
+from face3d_gui.ui.session import Session, TrainRequest
+from face3d_gui.ui.widgets import Card, Label, button, counted
+from face3d_gui.ui.widgets.controls import Action
+from face3d_gui.ui.widgets.text import percent
+
+
+def guided_step(session: Session) -> tuple[str, Action]:
+    """What its button says, and does."""
+    enrolled = len(session.contents.people)
+    if enrolled < FEWEST_PEOPLE:
+        return "Enrol people", lambda: session.go("people")
+    text = f"Train on the {enrolled:,} people enrolled so far"
+    return text, lambda: session.go("model", TrainRequest(on_enrolled=True))
+
+
+class Guide(Card):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Or on your own people")
+        self._session = session
+        self.text = Label("", "muted", wrap=True)
+        self.button = button("", action=lambda: guided_step(session)[1]())
+        self.body.addWidget(self.text)
+        self.body.addWidget(self.button)
+
+    def refresh(self) -> None:
+        everyone = self._session.contents.people
+        if len(everyone) < FEWEST_PEOPLE:
+            text = (
+                f"It takes {FEWEST_PEOPLE} people from one sensor, and a dozen is better. "
+                f"So far: {len(everyone) or 'nobody'}."
+            )
+        else:
+            text = (
+                f"{len(everyone):,} people with {counted(sum(p.scans for p in everyone), 'scan')} "
+                f"support a false accept rate of {percent(least_rate(len(everyone)))} at best."
+            )
+        self.text.setText(text)
+        self.button.setText(step := guided_step(self._session)[0])
+        self.button.setAccessibleName(step)

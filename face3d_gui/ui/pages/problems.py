@@ -1,0 +1,42 @@
+"""Telling the user which scans a job had trouble with, and taking them to each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from face3d_gui.engine.learning import Failure
+from face3d_gui.settings import Settings
+from face3d_gui.ui.pages.page import Page
+from face3d_gui.ui.widgets import dialogs, sentence
+from face3d_gui.ui.widgets.table import Cell, Table
+from face3d_gui.workspace.entry import Entry
+
+
+@dataclass(frozen=True)
+class Problem:
+    scan: str
+    reason: str
+    entry: Entry | None = None
+
+
+def problems_of(failures: Sequence[Failure], entries: Sequence[Entry]) -> list[Problem]:
+    named = {entry.record.name: entry for entry in entries}
+    return [Problem(each.name, each.reason, named.get(each.name)) for each in failures]
+
+
+def report_problems(
+    page: Page, text: str, problems: Sequence[Problem], settings: Settings | None = None
+) -> None:
+    page.banner.say(text, "warning", "Show the scans", lambda: _list(page, problems, settings))
+
+
+def _list(page: Page, problems: Sequence[Problem], settings: Settings | None) -> None:
+    table = Table("Scans", lambda problem: (Cell(problem.scan), Cell(sentence(problem.reason))))
+    table.set_columns(("Scan", "Problem"), wide=[1])
+    dialog = dialogs.Dialog(page, "Scans with problems", (table, 1), accept="Inspect")
+    dialog.resize(940, 440)
+    table.chosen.connect(lambda problem: dialog.ok.setEnabled(problem.entry is not None))
+    table.opened.connect(dialog.ok.click)
+    table.set_items(problems)
+    table.selectRow(0)
+    if dialog.ask() and table.current and table.current.entry:
+        page.session.inspect(table.current.entry, settings)

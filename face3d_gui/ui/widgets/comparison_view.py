@@ -1,0 +1,92 @@
+"""Why two scans got their score: both faces, the terms of the score, and where it falls."""
+
+from pathlib import PurePosixPath
+
+from face3d_gui.engine import Comparison
+from face3d_gui.evaluation import Histograms
+from face3d_gui.scene.overlays import scalar_overlay
+from face3d_gui.ui.session import Session
+from face3d_gui.ui.widgets.controls import Segments, button, column, panel, row
+from face3d_gui.ui.widgets.face_view import FaceView
+from face3d_gui.ui.widgets.panels import Card
+from face3d_gui.ui.widgets.region_bars import RegionBars
+from face3d_gui.ui.widgets.score_plot import ScorePlot
+from face3d_gui.ui.widgets.text import ElidedLabel, Label
+
+SIDE_WIDTH = 226
+_DISTANCES = (-4.0, 4.0)  # mm. The same for every pair, so that a close one looks close.
+
+
+class ComparisonView(Card):
+    """Widgets added to `lower` go beside the plot."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("Why this score")
+        self._session = session
+        self.comparison: Comparison | None = None
+        self.views = FaceView("Enrolled"), FaceView("Probe")
+        self.views[0].link(self.views[1])
+        self.inspect_buttons = (
+            button("Inspect enrolled", "eye", lambda: self._inspect(0), "quiet"),
+            button("Inspect probe", "eye", lambda: self._inspect(1), "quiet"),
+        )
+        self.mode = Segments({"maps": "Maps", "faces": "Faces"})
+        self.mode.chosen.connect(self._draw)
+        self.bars, self.plot, self.caption = RegionBars(), ScorePlot(), ElidedLabel("", "section")
+        self.plot.setMinimumHeight(120)
+        terms = panel(column(Label("Against ◂ ▸ for the match", "section"), (self.bars, 1)))
+        terms.setFixedWidth(SIDE_WIDTH)
+        for each in (*self.inspect_buttons, self.mode):
+            self.header.addWidget(each)
+        self.lower = row((column(self.caption, (self.plot, 1), spacing=0), 1), spacing=14)
+        faces = row(*((view, 1) for view in self.views))
+        self.body.addLayout(row((faces, 1), terms, spacing=14), 2)
+        self.body.addLayout(self.lower, 1)
+        self.clear()
+
+    def clear(self, message: str = "") -> None:
+        self.comparison = None
+        for view, role in zip(self.views, ("Enrolled", "Probe"), strict=True):
+            view.clear(message)
+            view.set_title(role)
+        self.bars.show_terms(None)
+        for each in self.inspect_buttons:
+            each.setEnabled(False)
+
+    def show_scores(
+        self, caption: str, scores: Histograms | None, threshold: float | None, score: float | None
+    ) -> None:
+        self.caption.setText(caption)
+        self.plot.show_scores(scores, threshold, score)
+
+    def show_comparison(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+        self.bars.show_terms(comparison.explanation)
+        for each in self.inspect_buttons:
+            each.setEnabled(True)
+        self._draw()
+
+    def _draw(self) -> None:
+        if (shown := self.comparison) is None:
+            return
+        distance = evidence = None
+        if self.mode.value == "maps" and shown.distance is not None:
+            label = "Probe behind ◂ ▸ in front"
+            distance = scalar_overlay(shown.distance, label, "mm", "viridis", _DISTANCES)
+        if self.mode.value == "maps" and shown.explanation and shown.probe.localized.face:
+            # Per area, since a pixel's own share is too small a number to read.
+            density = shown.explanation.contributions * 100 / shown.probe.localized.face.pitch**2
+            evidence = scalar_overlay(density, "Against ◂ ▸ for", "score per cm²", "diverging")
+        sides = (("Enrolled", shown.reference, distance), ("Probe", shown.probe, evidence))
+        for view, (role, side, overlay) in zip(self.views, sides, strict=True):
+            record, quality = side.entry.record, side.localized.quality
+            chip = ("Corrected", "info") if side.entry.correction else None
+            if not quality.usable:
+                chip = ("Unusable", "bad")
+            view.show_face(side.localized.face, overlay)
+            note = " · ".join(filter(None, (record.subject, PurePosixPath(record.name).name)))
+            view.set_title(role, note, chip)
+
+    def _inspect(self, side: int) -> None:
+        if shown := self.comparison:
+            self._session.inspect((shown.reference, shown.probe)[side].entry, shown.settings)
