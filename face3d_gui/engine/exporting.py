@@ -35,7 +35,10 @@ def export_results(
     job.progress(f"Writing {file.name}")
     chosen = [run for run in reversed(runs.all_runs(workspace)) if run.id in run_ids]
     results = [
-        r for run in chosen for trial in runs.trials_of(workspace, run.id) for r in trial.results
+        result.of_run(run.id) if chosen[1:] else result
+        for run in chosen
+        for trial in runs.trials_of(workspace, run.id)
+        for result in trial.results
     ]
     if not results:
         raise InputError("There are no results to export.")

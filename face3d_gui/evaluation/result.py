@@ -39,6 +39,10 @@ class Result:
     deployed: tuple[Rate, Rate] | None = None  # FAR and TAR at that threshold.
     synthetic: bool = False
 
+    def of_run(self, run_id: int) -> "Result":
+        """Labelled to be told apart from the same method in another run."""
+        return replace(self, label=f"Run {run_id}: {self.label}")
+
     def as_json(self) -> dict[str, Any]:
         """Rates are shares from 0 to 1, and null where there was nothing to measure."""
         return {

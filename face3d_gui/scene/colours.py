@@ -16,6 +16,7 @@ _STOPS = {
     "magma": "#1d1147 #51127c #832681 #b73779 #e75263 #fc8961 #fec488 #fcfdbf",
     "cividis": "#00224e #1a386f #434e6c #61656f #7d7c78 #9b9476 #bcae6c #dec958 #fee838",
     "diverging": "#a63c06 #e8812c #f8c795 #f4f2ef #a9cbea #4a8fd0 #174a94",
+    "relief": "#5b2a83 #9970ab #d9c2e0 #f4f2ef #b8e0b4 #4fa866 #0b5d2e",
     "distinct": " ".join(DISTINCT),
 }
 
@@ -32,7 +33,7 @@ class Scale:
     unit: str
     low: float
     high: float
-    colours: str = "viridis"  # Or magma, cividis, diverging (orange to blue), distinct.
+    colours: str = "viridis"  # A name in `_STOPS`. Diverging and relief are pale in the middle.
 
     @property
     def caption(self) -> str:

@@ -51,6 +51,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def _colour_axes(self) -> None:
         colours = theme.palette()
+        self.setBackground(colours.card)
         for side, text in self._labels.items():
             axis = self.plotItem.getAxis(side)
             axis.setPen(colours.faint)
