@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QStackedWidget
 from face3d_gui import engine
 from face3d_gui.engine import Evaluation, Likelihoods, TrialUpdate
 from face3d_gui.engine.comparing import Mistake
-from face3d_gui.ui import theme
 from face3d_gui.ui.pages.evaluate_errors import ErrorList, PairView
 from face3d_gui.ui.pages.evaluate_exports import ExportMenu
 from face3d_gui.ui.pages.evaluate_plots import PlotsCard
@@ -51,7 +50,7 @@ class EvaluatePage(Page):
         self.tabs = Segments({"new": "New run", "saved": "Saved runs", "errors": "Errors"})
         self._tabs = {"new": self.form, "saved": self.runs, "errors": self.errors}
         self._prompt_card = Card("", (self.prompt, 1))
-        self._results = panel(column(self.outdated, (self.plots, 3), (self.table, 1), spacing=12))
+        self._results = panel(column(self.outdated, (self.plots, 1), self.table, spacing=12))
         self._left, self._right = QStackedWidget(), QStackedWidget()
         for tab in self._tabs.values():
             self._left.addWidget(tab)
@@ -69,7 +68,6 @@ class EvaluatePage(Page):
         self.errors.table.chosen.connect(self._open_pair)
         self.pair.back.clicked.connect(self._shut_pair)
         session.forgot.connect(self._drop_names)
-        theme.changed.connect(self.table.table.viewport().update)
 
     def refresh(self) -> None:
         self.form.refresh()
@@ -134,8 +132,9 @@ class EvaluatePage(Page):
         self.plots.show_lines(lines)
         self.outdated.clear()
         if old := next((run for run in shown if run.corrected_since), None):
+            scans = counted(old.corrected_since, "scan")
             self.outdated.say(
-                f"Run {old.id} is outdated: {counted(old.corrected_since, 'scan')} corrected since.",
+                f"Run {old.id} is outdated: {scans} corrected since.",
                 "warning",
                 "Set up a new run",
                 lambda: self.show_tab("new"),

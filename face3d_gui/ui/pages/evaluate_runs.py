@@ -25,9 +25,7 @@ class Line:
     protocol: int  # Its place among the trial's results.
 
     def of_run(self, run_id: int) -> "Line":
-        return replace(
-            self, result=replace(self.result, label=f"Run {run_id}: {self.result.label}")
-        )
+        return replace(self, result=self.result.of_run(run_id))
 
 
 def lines_of(trial_id: int | None, results: Sequence[Result]) -> list[Line]:
@@ -81,7 +79,7 @@ class RunList(QWidget):
                 self.list.setCurrentItem(item)
         self.list.blockSignals(False)
         self.hint.setText(
-            "Click a run to open it. Tick others to draw them over it."
+            "Click a run to open it. Tick others to overlay."
             if known
             else "Runs are saved here as they finish."
         )

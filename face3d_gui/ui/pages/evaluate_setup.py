@@ -9,7 +9,7 @@ from face3d_gui import engine
 from face3d_gui.errors import InputError
 from face3d_gui.evaluation import PROTOCOLS
 from face3d_gui.settings import GMM_VARIANTS, LOCALIZATIONS, VARIANTS, Settings
-from face3d_gui.ui.pages.model_form import PARAMETERS, explained
+from face3d_gui.ui.pages.model_form import PARAMETERS, changed_settings, explained
 from face3d_gui.ui.session import Session
 from face3d_gui.ui.widgets import (
     Choice,
@@ -68,7 +68,7 @@ class StudyForm(QWidget):
         self.modified = Ticks(2, {name: name for name in GMM_VARIANTS[1:]})
         self.localizations = Ticks(5, {name: name for name in LOCALIZATIONS})
         self.protocols = Ticks(1, PROTOCOLS)
-        self.more = button("The paper's modifications", kind="quiet")
+        self.more = button("The paper's modifications", "add", kind="quiet")
         self.more.setCheckable(True)
         self.lists = button("Lists…", "add", self._add_lists, "quiet")
         self.mask_button = button("BEE mask…", "add", self._add_mask, "quiet")
@@ -188,6 +188,4 @@ def _in_words(study: engine.Study, base: Settings) -> str:
     variants, localizations = (
         ", ".join(sorted(set(names))) for names in zip(*methods, strict=True)
     )
-    changed = sum(getattr(base, name) != getattr(Settings(), name) for name in PARAMETERS)
-    settings = f" {counted(changed, 'setting')} changed." if changed else ""
-    return f"{curves}: {variants} with {localizations}.{settings}"
+    return f"{curves}: {variants} with {localizations}; {changed_settings(base)}."

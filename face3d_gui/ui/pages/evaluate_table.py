@@ -2,14 +2,69 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
 from face3d_gui import evaluation
 from face3d_gui.evaluation import Result
+from face3d_gui.evaluation.table import UNSUPPORTED
+from face3d_gui.ui import theme
 from face3d_gui.ui.pages.evaluate_runs import Line
+from face3d_gui.ui.pages.model_form import changed_settings
 from face3d_gui.ui.widgets import Card, Label, counted
 from face3d_gui.ui.widgets.plot import series_colour
-from face3d_gui.ui.widgets.table import Cell, Table
+from face3d_gui.ui.widgets.table import Cell, Index, Table
 
-_ROW, _MOST_ROWS = 40, 3.5
+_ROW, _HEADER = 40, 46
+
+
+class _TwoLines(QStyledItemDelegate):
+    """The second line, an interval or a protocol, is set smaller and paler."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        bare, colours = QStyleOptionViewItem(option), theme.palette()
+        self.initStyleOption(bare, index)
+        bare.text, style = "", option.widget.style()
+        style.drawControl(QStyle.ControlElement.CE_ItemViewItem, bare, painter, option.widget)
+        first, _, second = index.data().partition("\n")
+        area = option.rect.adjusted(4 if index.column() else 32, 4, -8, -4)
+        align = bare.displayAlignment & Qt.AlignmentFlag.AlignHorizontal_Mask
+        for text, font, ink, edge in (
+            (first, theme.font(12, strong=UNSUPPORTED not in first), colours.text, "AlignTop"),
+            (second, theme.font(11), colours.muted, "AlignBottom"),
+        ):
+            painter.setFont(font)
+            painter.setPen(QColor(ink))
+            painter.drawText(
+                area, align | Qt.AlignmentFlag[edge if second else "AlignVCenter"], text
+            )
+
+
+class _Results(Table):
+    """As tall as its rows, up to about a third of the window, and as wide as it is let be."""
+
+    def sizeHint(self) -> QSize:
+        rows = min(len(self.items), max(2, (self.window().height() - 400) // 100))
+        bar = self.horizontalScrollBar()
+        return QSize(600, _HEADER + rows * _ROW + bar.isVisible() * bar.height())
+
+    def fit(self) -> None:
+        header = self.horizontalHeader()
+        header.setFixedHeight(_HEADER)
+        needs = [
+            max(self.sizeHintForColumn(n) + 8 * (n == 0), header.sectionSizeHint(n))
+            for n in range(header.count())
+        ]
+        spare = max(self.viewport().width() - sum(needs), 0) // max(len(needs), 1)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        for column, need in enumerate(needs):
+            header.resizeSection(column, need + spare)
+        self.updateGeometry()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit()
 
 
 class ResultsTable(Card):
@@ -17,11 +72,12 @@ class ResultsTable(Card):
         super().__init__(padding=10)
         self._lines: Sequence[Line] = ()
         self._deployed = False
-        self.table = Table("Results", self._cells, _ROW)
+        self.table = _Results("Results", self._cells, _ROW)
+        self.table.setItemDelegate(_TwoLines(self.table))
         self.table.setStyleSheet("QTableView { font-size: 12px; }")
         self.notes = Label("", "small", wrap=True)
-        self.body.setSpacing(4)
-        self.body.addWidget(self.table, 1)
+        self.body.setSpacing(8)
+        self.body.addWidget(self.table)
         self.body.addWidget(self.notes)
 
     def show_lines(self, lines: Sequence[Line], current: Line) -> None:
@@ -32,9 +88,8 @@ class ResultsTable(Card):
             titles = [f"{method}\nand protocol", *map(_in_two_lines, figures)]
             self.table.set_columns(titles, wide=[], numbers=len(figures))
             self.table.set_items(lines)
+            self.table.fit()
         self.table.set_current(current)
-        self.table.setMinimumHeight(54 + round(_ROW * min(len(lines), _MOST_ROWS)))
-        self.table.setMaximumHeight(58 + _ROW * len(lines))
         self.notes.setText(
             f"{' '.join(_notes(current.result))}\n{' '.join(evaluation.footnotes(results))}".strip()
         )
@@ -42,11 +97,10 @@ class ResultsTable(Card):
     def _cells(self, line: Line) -> list[Cell]:
         method, protocol, *figures = evaluation.table_cells(line.result, self._deployed)
         colour = series_colour(self._lines.index(line)) if line in self._lines else None
-        cells = [Cell(f"{method.text}\n{protocol.text}", picture=colour)]
-        for cell in figures:
-            tone = "neutral" if cell.rate and not cell.rate.supported else ""
-            cells.append(Cell(f"{cell.text}\n{cell.interval}".strip(), cell.number, tone))
-        return cells
+        return [
+            Cell(f"{method.text}\n{protocol.text}", picture=colour),
+            *(Cell(f"{cell.text}\n{cell.interval}".strip(), cell.number) for cell in figures),
+        ]
 
 
 def _in_two_lines(title: str) -> str:
@@ -62,5 +116,6 @@ def _notes(result: Result) -> list[str]:
         f"{counted(counts.scans, 'scan')} of {counted(counts.subjects, 'subject')}: "
         f"{counts.genuine_pairs:,} genuine and {counts.impostor_pairs:,} impostor pairs.",
         f"Failed, and counted as misses: {counts.failed_scans:,}. Corrected: {result.corrected:,}.",
+        f"With {changed_settings(result.settings)}.",
         *result.notes,
     ]

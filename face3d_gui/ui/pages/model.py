@@ -57,7 +57,7 @@ class ModelPage(Page):
         self.scores, self.likelihood, self.live = ScorePlot(), LikelihoodPlot(), Badge()
         self._untrained_card = Card("", (self.untrained, 1))
         self._scores_card = Card("Scores of people held out of training", (self.scores, 1))
-        self._likelihood_card = Card("Likelihood of the training blocks", (self.likelihood, 1))
+        self._likelihood_card = Card("Mean likelihood of the training blocks", (self.likelihood, 1))
         self._likelihood_card.header.addWidget(self.live)
         left = panel(column((self.form, 1), self.guide, spacing=12))
         left.setFixedWidth(356)

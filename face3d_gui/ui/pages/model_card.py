@@ -1,5 +1,6 @@
 """The model that people are enrolled with, in words and figures."""
 
+from face3d_gui.ui.pages.model_form import changed_settings
 from face3d_gui.ui.widgets import Badge, Banner, Card, Label, button, counted, row, sentence
 from face3d_gui.ui.widgets.figures import Figures, score_text
 from face3d_gui.ui.widgets.rate_choice import RateChoice
@@ -33,6 +34,7 @@ class ModelCard(Card):
         self.far.set_rate(summary.far)
         self.description.setText(
             f"{settings.variant} with {settings.localization} localization, "
+            f"{changed_settings(settings)}; "
             f"trained {local_time(summary.trained)}."
             + " Learnt on synthetic faces, it gives no decision on real ones."
             * summary.synthetic

@@ -41,6 +41,13 @@ def explained(names: tuple[str, ...]) -> dict[str, str]:
     return {name: f"{name} ({MEANINGS[name]})" if name in MEANINGS else name for name in names}
 
 
+def changed_settings(settings: Settings) -> str:
+    """Such as "mixtures 32, step 4"."""
+    values = ((name, getattr(settings, name)) for name in PARAMETERS)
+    changed = (f"{name} {value}" for name, value in values if value != getattr(Settings, name))
+    return ", ".join(changed) or "default settings"
+
+
 class TrainingForm(Card):
     def __init__(self, session: Session) -> None:
         super().__init__("Train on a data set")

@@ -54,10 +54,13 @@ class PeopleList(Card):
         self.table.chosen.emit(current)
 
     def _cells(self, person: Listed) -> tuple[Cell, Cell]:
-        face = self._session.thumbnails.get(person.content)
+        icon = QIcon()
+        if face := self._session.thumbnails.get(person.content):
+            for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):  # Or Qt would tint it blue.
+                icon.addPixmap(face, mode)
         stranded = self._session.contents.model and not person.ready
         return (
-            Cell(person.name, picture=QIcon(face) if face else None),
+            Cell(person.name, picture=icon),
             Cell("Needs a scan", tone="warning")
             if stranded
             else Cell(counted(person.scans, "scan"), tone="neutral"),

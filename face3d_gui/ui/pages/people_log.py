@@ -64,5 +64,8 @@ def _cells(entry: LogEntry) -> tuple[Cell, ...]:
         Cell(entry.subject),
         Cell(entry.scan),
         Cell(entry.outcome, tone=_TONES.get(entry.outcome, "")),
-        *(Cell(score_text(number), number) for number in (entry.score, entry.threshold)),
+        *(
+            Cell("" if number is None else score_text(number), number)
+            for number in (entry.score, entry.threshold)
+        ),
     )

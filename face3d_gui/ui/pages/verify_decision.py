@@ -73,4 +73,8 @@ def _headline(attempt: Attempt, claim: str | None) -> tuple[str, str]:
         return "No decision", f"on the claim to be {claim}" if claim else "on who this is"
     if attempt.decision == "accept":
         return "Accepted" if claim else "Identified", f"as {attempt.subject}"
-    return ("Rejected", f"not verified as {claim}") if claim else ("Nobody", "enrolled matches")
+    return (
+        ("Rejected", f"not verified as {claim}")
+        if claim
+        else ("Nobody", "a stranger, as far as is known")
+    )

@@ -102,7 +102,7 @@ class Question(Card):
 
     def _edit(self) -> None:
         self.chosen.setText(self.scan.record.name if self.scan else "No scan is chosen.")
-        self.name.setEnabled(self.claim is not None)
+        self.name.setVisible(self.claim is not None)
         self.go.setText(" Identify" if self.claim is None else " Verify")
         self.go.setAccessibleName(self.go.text().strip())
         self.go.setEnabled(self.complete)

@@ -2,6 +2,8 @@
 
 from pathlib import PurePosixPath
 
+import numpy as np
+
 from face3d_gui.engine import Comparison
 from face3d_gui.evaluation import Histograms
 from face3d_gui.scene.overlays import scalar_overlay
@@ -61,22 +63,29 @@ class ComparisonView(Card):
 
     def show_comparison(self, comparison: Comparison) -> None:
         self.comparison = comparison
-        self.bars.show_terms(comparison.explanation)
+        self.bars.show_terms(comparison.explanation, self._spread / 8)
         for each in self.inspect_buttons:
             each.setEnabled(True)
         self._draw()
+
+    @property
+    def _spread(self) -> float:
+        """Of all scores. Maps and bars are scaled by it, so that weak evidence looks weak."""
+        return float(np.ptp(self.plot.histograms.edges)) if self.plot.histograms else 0.0
 
     def _draw(self) -> None:
         if (shown := self.comparison) is None:
             return
         distance = evidence = None
         if self.mode.value == "maps" and shown.distance is not None:
-            label = "Probe behind ◂ ▸ in front"
-            distance = scalar_overlay(shown.distance, label, "mm", "viridis", _DISTANCES)
+            label = "Distance out to the probe"
+            distance = scalar_overlay(shown.distance, label, "mm", "relief", _DISTANCES)
         if self.mode.value == "maps" and shown.explanation and shown.probe.localized.face:
             # Per area, since a pixel's own share is too small a number to read.
             density = shown.explanation.contributions * 100 / shown.probe.localized.face.pitch**2
-            evidence = scalar_overlay(density, "Against ◂ ▸ for", "score per cm²", "diverging")
+            reach = float(f"{max(np.percentile(np.abs(density), 99), self._spread / 100):.2g}")
+            label, limits = "Against ◂ ▸ for", (-reach, reach)
+            evidence = scalar_overlay(density, label, "score per cm²", "diverging", limits)
         sides = (("Enrolled", shown.reference, distance), ("Probe", shown.probe, evidence))
         for view, (role, side, overlay) in zip(self.views, sides, strict=True):
             record, quality = side.entry.record, side.localized.quality

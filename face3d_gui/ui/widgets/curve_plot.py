@@ -29,6 +29,7 @@ class CurvePlot(Plot):
 
     def __init__(self) -> None:
         super().__init__(*_AXES["roc"], legend=True)
+        self.setAntialiasing(True)
         self.kind = "roc"
         self.results: Sequence[Result] = ()
         self.points: list[Floats] = []  # For each result, as drawn.

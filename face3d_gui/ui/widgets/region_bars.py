@@ -19,9 +19,10 @@ class RegionBars(QWidget):
         self.setMinimumSize(_NAMES + _VALUES + 70, 16 * _ROWS)
         self.regions: list[tuple[str, float]] = []
         self.totals: list[tuple[str, float]] = []
+        self._reach = 1.0
 
-    def show_terms(self, explanation: Explanation | None) -> None:
-        self.regions, self.totals = [], []
+    def show_terms(self, explanation: Explanation | None, least_reach: float = 0.0) -> None:
+        self.regions, self.totals, self._reach = [], [], max(least_reach, 1e-9)
         if explanation:
             self.regions = sorted(explanation.regions, key=lambda region: -region[1])
             self.totals = [("Constant", explanation.offset), ("Score", explanation.score)]
@@ -35,7 +36,7 @@ class RegionBars(QWidget):
         colours, terms = theme.palette(), self.regions + self.totals
         height = self.height() / len(terms)
         low = min(0.0, *(value for _, value in self.regions))
-        high = max(1e-9, *(value for _, value in self.regions))
+        high = max(self._reach, *(value for _, value in self.regions))
         scale = (self.width() - _NAMES - _VALUES) / (high - low)
         zero = _NAMES - low * scale
         with QPainter(self) as painter:

@@ -17,7 +17,7 @@ _HEADROOM = 1.4  # Above the tallest bar, for the lines' labels.
 
 def histograms_of(calibration: Calibration) -> Histograms:
     both = (calibration.genuine, calibration.impostor)
-    edges = np.histogram_bin_edges(np.concatenate(both), _BINS)
+    edges = np.histogram_bin_edges(np.concatenate(both, dtype=float), _BINS)
     genuine, impostor = (np.histogram(scores, edges)[0] for scores in both)
     return Histograms(edges, genuine, impostor)
 
@@ -33,9 +33,13 @@ class ScorePlot(Plot):
         self.histograms: Histograms | None = None
         self.threshold: float | None = None
         self.score: float | None = None
-        self._threshold_line = _line("Threshold", 0.95, movable)
-        self._score_line = _line("This score", 0.82, False)
-        self.legend.setOffset((8, 2))
+        self._threshold_line = _line("Threshold", movable)
+        self._score_line = _line("This score", False)
+        # Beside the axis's label, where it covers nothing.
+        self.legend.setColumnCount(2)
+        self.legend.layout.setContentsMargins(0, 0, 0, 0)
+        self.legend.setParentItem(self.plotItem)
+        self.legend.anchor((1, 1), (1, 1), (-12, 0))
         if movable:
             self._threshold_line.setCursor(Qt.CursorShape.SizeHorCursor)
             self._threshold_line.sigDragged.connect(self._drag)
@@ -53,47 +57,58 @@ class ScorePlot(Plot):
 
     def redraw(self) -> None:
         self.plotItem.clear()
+        self.legend.clear()
         if (bins := self.histograms) is None:
             return
         tallest, span = 1.0, [bins.edges[0], bins.edges[-1]]
         for series, name, counts in ((1, "Impostor", bins.impostor), (0, "Genuine", bins.genuine)):
             shares = 100 * counts / max(counts.sum(), 1)
             tallest = max(tallest, shares.max())
+            key = pg.ScatterPlotItem(symbol="s", size=11, pen=None, brush=series_colour(series))
+            self.legend.addItem(key, name)
             self.curve(
                 bins.edges,
                 shares,
-                name=name,
                 stepMode="center",
                 fillLevel=0,
                 brush=series_colour(series, 110),
                 pen=pg.mkPen(series_colour(series), width=1.2),
             )
         colours = theme.palette()
+        self.legend.setPen(None)
         for line, value, ink, style in (
             (self._threshold_line, self.threshold, colours.text, Qt.PenStyle.DashLine),
             (self._score_line, self.score, colours.series[3], Qt.PenStyle.SolidLine),
         ):
             if value is not None:
                 line.setValue(value)
+                line.label.anchors = [(0, 0), (1, 0)]
                 line.setPen(ink, width=2, style=style)
                 line.setHoverPen(colours.accent, width=3)
                 line.label.setColor(ink)
-                line.label.fill = pg.mkBrush(colours.card)
                 self.plotItem.addItem(line, ignoreBounds=True)
                 span.append(value)
-        self._threshold_line.setBounds((min(span), max(span)))
-        self.plotItem.setXRange(min(span), max(span), padding=0.04)
+        self.plotItem.setXRange(min(span), max(span), padding=0.03)
+        if self.score is not None and self.threshold is not None:
+            # The labels face away from each other, with room at both ends.
+            above = self.score >= self.threshold
+            for line, leftward in ((self._threshold_line, above), (self._score_line, not above)):
+                line.label.anchors = [(leftward, 0)] * 2
+                line.label.updatePosition()
+            room = 0.16 * (max(span) - min(span))
+            ends = (min(self.score, self.threshold) - room, max(self.score, self.threshold) + room)
+            self.plotItem.setXRange(min(*span, *ends), max(*span, *ends), padding=0.03)
         self.plotItem.setYRange(0, tallest * _HEADROOM, padding=0)
 
     def _drag(self) -> None:
-        self.dragged.emit(self._threshold_line.value())
+        self.dragged.emit(np.clip(self._threshold_line.value(), *self.plotItem.viewRange()[0]))
 
     def _click(self, event: Any) -> None:
         if self.histograms is not None and (place := self.clicked_at(event)) is not None:
             self.picked.emit(place.x())
 
 
-def _line(label: str, height: float, movable: bool) -> Any:
-    line = pg.InfiniteLine(movable=movable, label=label, labelOpts={"position": height})
+def _line(label: str, movable: bool) -> Any:
+    line = pg.InfiniteLine(movable=movable, label=label, labelOpts={"position": 1})
     line.label.setFont(theme.font(11, strong=True))
     return line
