@@ -58,7 +58,10 @@ def roster(workspace: Workspace) -> list[Listed]:
             "FROM enrolled_scans AS s JOIN people ON people.id = person "
             "GROUP BY person ORDER BY people.name COLLATE NOCASE"
         )
-        return [Listed(*row[:3], bool(row[3]), bool(row[4])) for row in rows]
+        return [
+            Listed(name, scans, content, bool(synthetic), bool(ready))
+            for name, scans, content, synthetic, ready, _ in rows
+        ]
 
 
 def checked_name(name: str) -> str:

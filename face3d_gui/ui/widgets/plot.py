@@ -24,7 +24,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.plotItem.hideButtons()
         self.plotItem.showGrid(x=True, y=True, alpha=0.16)
         self.plotItem.layout.setContentsMargins(0, 8, 12, 0)
-        self.legend = self.plotItem.addLegend(offset=(-10, -10)) if legend else None
+        self.legend: Any = self.plotItem.addLegend(offset=(-10, -10)) if legend else None
         self._colour_axes()
         theme.changed.connect(self._follow_theme)
 
