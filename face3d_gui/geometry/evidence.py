@@ -36,7 +36,7 @@ def measure(
     near: Ints,
     area: float,
     pose: Floats,
-    sight: Floats,
+    sensor: Floats,
     head: Floats,
     patches: Floats,
     nearest: Ints,
@@ -56,6 +56,7 @@ def measure(
     size = 1 / np.sqrt(pose[0, 0] ** 2 + pose[0, 1] ** 2 + pose[0, 2] ** 2)
     skin, solid = np.zeros(len(patches)), np.zeros(len(patches))
     on = close = stray = both = own = heads = agree = 1e-9
+    vx, vy, vz = 0.0, 0.0, 1e-9  # With no sensor, it was seen from where it faces on average.
     for n in near:
         x, y, z = transformed(pose, points[n, 0], points[n, 1], points[n, 2])
         k = partner(nearest, x, y, z)
@@ -75,6 +76,7 @@ def measure(
         if weight == 0:
             continue
         on, close = on + weight * fit, close + weight
+        vx, vy, vz = vx + weight * nx, vy + weight * ny, vz + weight * nz
         ex, ey, ez = head[k, EGG], head[k, EGG + 1], head[k, EGG + 2]
         mx, my, mz = _turned(pose, normals[n, 0], normals[n, 1], normals[n, 2])
         outward = size if mx * (nx + ex) + my * (ny + ey) + mz * (nz + ez) > 0 else -size
@@ -85,19 +87,19 @@ def measure(
         own += weight * fit * (mx * mx + my * my + mz * mz)
         heads += weight * fit * (nx * nx + ny * ny + nz * nz)
 
-    vx, vy, vz = 0.0, 0.0, 1 / size
-    if sight[2] != 0:
-        vx, vy, vz = _turned(pose, sight[0], sight[1], sight[2])
+    if not np.isnan(sensor[0]):
+        vx, vy, vz = transformed(pose, sensor[0], sensor[1], sensor[2])
+    length = np.sqrt(vx * vx + vy * vy + vz * vz)
     front = face = covered = rest = backed = 1e-9
     for p in range(len(patches)):
         count, weight = patches[p, 3], patches[p, 4]
         front += count * weight * (patches[p, 2] > FACING)
-        if (patches[p, 0] * vx + patches[p, 1] * vy + patches[p, 2] * vz) * size > FACING:
+        if (patches[p, 0] * vx + patches[p, 1] * vy + patches[p, 2] * vz) / length > FACING:
             face += count * weight
             covered += weight * min(count, skin[p] * area / FILLED)
             if weight < 0.3:
                 rest, backed = rest + count, backed + min(count, solid[p] * area / FILLED)
-    if on * area > 20 and vz * size > -0.3:
+    if on * area > 20 and vz / length > -0.3:
         out[0], out[1], out[2] = both / np.sqrt(own * heads), both / heads, agree / close
         out[3], out[4], out[5] = on / close, covered / face, close / (close + stray)
         out[6], out[7] = backed / rest, face / front

@@ -13,11 +13,11 @@ from face3d_gui.geometry.front import front_view
 from face3d_gui.geometry.image import range_image
 from face3d_gui.geometry.match import Match
 from face3d_gui.geometry.mirror import completed
-from face3d_gui.geometry.place import NoFace, Placement, by_landmarks, by_search, sight_of
+from face3d_gui.geometry.place import NoFace, Placement, by_landmarks, by_search, sensor_position
 from face3d_gui.geometry.quality import NO_FACE, grade
 from face3d_gui.geometry.reference import target_for
 from face3d_gui.geometry.refine import fit_to, fit_to_head, nose_tip
-from face3d_gui.geometry.rigid import FORWARD, moved, origin_of, pose_at
+from face3d_gui.geometry.rigid import moved, origin_of, pose_at, sight_in
 from face3d_gui.geometry.search import FOUND, refined, search
 from face3d_gui.geometry.window import sensor_of, window_around
 from face3d_gui.scans.scan import LANDMARKS, Scan
@@ -68,9 +68,9 @@ def _localize(scan: Scan, settings: Settings, reference: Floats | None, trace: b
 
     view, start, marks = _view(scan, placed, settings, method == "br" and not clicked)
     cleaned, from_view = view.cleaned, np.linalg.inv(view.frame)
-    sight = sight_of(scan, origin_of(start))
+    sensor = sensor_position(scan, origin_of(start))
     match = placed.match and replace(placed.match, pose=placed.match.pose @ from_view)
-    match = match or _match(cleaned, start, sight, aligned=method != "br")
+    match = match or _match(cleaned, start, sensor, aligned=method != "br")
 
     pose, fit = start, None
     if method == "auto":
@@ -90,11 +90,11 @@ def _localize(scan: Scan, settings: Settings, reference: Floats | None, trace: b
     if not face.seen.any():
         raise NoFace("no face: there is no surface where it should be")
     if method == "auto":
-        face = completed(face, pose[:3, :3] @ sight if sight.any() else FORWARD, settings)
+        face = completed(face, sight_in(pose, sensor), settings)
     nose = moved(nose, from_view)
     x, y, z = (scan.to_file @ np.append(nose / placed.scale, 1))[:3].tolist()
     return Localized(
-        grade(face, pose, match, sight, fit.errors[-1] if fit else None),
+        grade(face, pose, match, sensor, fit.errors[-1] if fit else None),
         face,
         placed.scale,
         placed.size_known,
@@ -109,12 +109,14 @@ def _view(
 ) -> tuple[_View, Floats, tuple[Marks, ...]]:
     """With the pose in it to start from, and the marks so far."""
     grid = scan.points if placed.scale == 1 else scan.points * placed.scale
-    frame, spacing, marks = np.eye(4), None, placed.marks
+    frame, own, marks = np.eye(4), None, placed.marks
     reach = settings.crop_radius + MARGIN
     if not scan.is_grid:
         as_given = scan.oriented_by_user and settings.localization in ("nt", "br")
         frame = pose_at(origin_of(placed.pose)) if as_given else placed.pose
-        grid, spacing = front_view(moved(grid, frame), scan.triangles, reach, settings.pitch / 2)
+        grid, own = front_view(
+            moved(grid, frame), scan.triangles, reach, settings.pitch / 2, scan.synthetic
+        )
     start = placed.pose @ np.linalg.inv(frame)
     if by_clusters:
         clusters = cluster(grid)
@@ -126,21 +128,23 @@ def _view(
     sensor = sensor_of(window, origin_of(start), scan.synthetic)
     if not sensor.spacing:
         raise NoFace("no face: there is no surface where it should be")
-    smoothing = settings.smoothing
+    own, smoothing = own or sensor, settings.smoothing
     if settings.localization == "auto":
-        smoothing *= max(1, NOISE_SMOOTHING * float(np.sqrt(sensor.noise * sensor.spacing)))
+        smoothing *= max(1, NOISE_SMOOTHING * float(np.sqrt(own.noise * own.spacing)))
     cleaned = clean(window, sensor, settings, smoothing)
-    return _View(cleaned, replace(sensor, spacing=spacing or sensor.spacing), frame), start, marks
+    return _View(cleaned, own, frame), start, marks
 
 
-def _match(cleaned: Cleaned, start: Floats, sight: Floats, *, aligned: bool) -> Match | None:
+def _match(
+    cleaned: Cleaned, start: Floats, sensor: Floats | None, *, aligned: bool
+) -> Match | None:
     """How like a face the surface is, for the localizers that didn't search for one."""
     stride = max(1, int(0.6 * CELL / cleaned.spacing))
     sample = np.s_[::stride, ::stride]
     cloud = cloud_of(cleaned.points[sample][cleaned.measured[sample]], cleaned.spacing)
     if aligned:
-        return next(iter(refined(cloud, start[None], sight)), None)
-    return next(iter(search(cloud, sight, upright=True)), None)
+        return next(iter(refined(cloud, start[None], sensor)), None)
+    return next(iter(search(cloud, sensor, upright=True)), None)
 
 
 def _trace(

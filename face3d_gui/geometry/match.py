@@ -41,15 +41,15 @@ class Match:
         return pose
 
 
-def try_poses(cloud: Cloud, poses: Floats, sight: Floats, *, rough: bool) -> tuple[Floats, Floats]:
-    """The poses improved, and their scores.
-
-    `sight` is the direction to the sensor, or zeros where the surface has no one viewpoint.
-    """
+def try_poses(
+    cloud: Cloud, poses: Floats, sensor: Floats | None, *, rough: bool
+) -> tuple[Floats, Floats]:
+    """The poses improved, and their scores."""
+    sensor = np.full(3, np.nan) if sensor is None else sensor
     head, poses = template(), np.array(poses, np.float64, order="C")
     noses = np.ascontiguousarray(np.linalg.inv(poses)[:, :3, 3])
     tolerances, most = (ROUGH, 120) if rough else (CLOSE, 400)
-    evidence = _try(*cloud, poses, noses, sight, tolerances, most, *head)
+    evidence = _try(*cloud, poses, noses, sensor, tolerances, most, *head)
     return poses, scores(evidence, poses)
 
 
@@ -73,7 +73,7 @@ def _try(
     area: float,
     poses: Floats,
     noses: Floats,
-    sight: Floats,
+    sensor: Floats,
     tolerances: Floats,
     most: int,
     head: Floats,
@@ -94,7 +94,16 @@ def _try(
         some = near[:count:skip].copy()
         _align(points, some, poses[h], tolerances, most, head, nearest)
         measure(
-            points, normals, some, area * skip, poses[h], sight, head, patches, nearest, evidence[h]
+            points,
+            normals,
+            some,
+            area * skip,
+            poses[h],
+            sensor,
+            head,
+            patches,
+            nearest,
+            evidence[h],
         )
     return evidence
 

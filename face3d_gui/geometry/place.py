@@ -11,7 +11,7 @@ from face3d_gui.geometry.face import Marks
 from face3d_gui.geometry.match import Match
 from face3d_gui.geometry.mesh import area_normals, sample_surface
 from face3d_gui.geometry.rigid import FORWARD, moved, rigid_fit
-from face3d_gui.geometry.search import CERTAIN, FOUND, refined, search
+from face3d_gui.geometry.search import FOUND, LIKELY, refined, search
 from face3d_gui.geometry.units import extent_of, settle, trial_scales
 from face3d_gui.geometry.window import middle, spacing_of
 from face3d_gui.scans.scan import LANDMARKS, Scan
@@ -20,7 +20,7 @@ from face3d_gui.synthetic.head import MEAN_LANDMARKS
 COARSEST = 14.0  # mm between points, beyond which no face can be made out.
 SMOOTHING = 7.0  # mm. Noise would hide the relief by which a face is known.
 FEWEST_POINTS = 50
-SHOWN_CANDIDATES = 8
+KEPT_MATCHES, SHOWN_CANDIDATES = 20, 8
 
 
 class NoFace(Exception):
@@ -36,13 +36,13 @@ class Placement:
     match: Match | None = None  # If a search was made.
 
 
-def sight_of(scan: Scan, centre: Floats) -> Floats:
-    """The direction from `centre`, in mm, to the sensor; zeros if there was no single one."""
+def sensor_position(scan: Scan, centre: Floats) -> Floats | None:
+    """Where the surface around `centre`, in mm, was seen from. None for a mesh or a cloud."""
     if not scan.is_grid:
-        return np.zeros(3)
+        return None
     distance = float(np.linalg.norm(centre))
-    sensor_at_origin = distance > 250 and -centre[2] > 0.7 * distance
-    return -centre.astype(np.float64) / distance if sensor_at_origin else FORWARD
+    from_origin = distance > 200 and -centre[2] > 0.6 * distance
+    return np.zeros(3) if from_origin else centre + 1e6 * FORWARD
 
 
 def by_landmarks(scan: Scan) -> Placement:
@@ -106,51 +106,53 @@ class _Surface:
         # In a room the usual spacing is the far wall's, and the face is sampled more finely.
         return cloud_of(points * scale, 0.0 if self.extent * scale > 1500 else self.spacing * scale)
 
-    def sight(self, scale: float) -> Floats:
+    def sensor(self, scale: float) -> Floats | None:
         sample = self.points[:: max(1, len(self.points) // 200)]
-        return sight_of(self.scan, sample.mean(0) * scale)
+        return sensor_position(self.scan, sample.mean(0) * scale)
 
     def search(self, scale: float) -> list[Match]:
         scan = self.scan
         return search(
             self.cloud(scale),
-            self.sight(scale),
+            self.sensor(scale),
             upright=scan.is_grid or scan.oriented_by_user,
             nose=scan.landmarks["nose"] * scale if "nose" in scan.marked_by_user else None,
         )
+
+    def rescaled(self, matches: list[Match], old: float, new: float) -> list[Match]:
+        """Matches that were made at one scale, fitted again at another."""
+        poses = np.array([match.pose for match in matches[:KEPT_MATCHES]])
+        poses[:, :3, :3] *= old / new
+        again = refined(self.cloud(new), poses, self.sensor(new))
+        return sorted(again, key=lambda match: -match.score)
 
 
 def by_search(scan: Scan) -> Placement:
     """The likeliest face, however unlikely: the caller judges its match."""
     surface = _Surface(scan)
-    scale, known = (1.0, True) if scan.in_mm else settle(_average_scale(surface))
-    matches = surface.search(scale)
+    scale, known, matches = (1.0, True, surface.search(1.0)) if scan.in_mm else _any_size(surface)
     if not matches:
         raise NoFace("no face: nothing in the scan is shaped like one")
     return Placement(scale, known, matches[0].rigid, _candidates(matches), matches[0])
 
 
-def _average_scale(surface: _Surface) -> float:
-    """The mm per unit at which the likeliest face is of average size."""
-    score, average = 0.0, 0.0
-    for scale in trial_scales(surface.extent):
-        matches = surface.search(scale) if surface.spacing * scale < COARSEST else []
-        if not matches or matches[0].score < FOUND:
-            continue
-        match = matches[0]
-        for _ in range(2):  # Sampling and scoring are made for a face of about the right size.
-            pose = match.pose.copy()
-            pose[:3, :3] *= match.size
-            scale /= match.size
-            cloud, sight = surface.cloud(scale), surface.sight(scale)
-            match = next(iter(refined(cloud, pose[None], sight)), match)
-        if match.score > score:
-            score, average = match.score, scale / match.size
-        if score >= CERTAIN:
+def _any_size(surface: _Surface) -> tuple[float, bool, list[Match]]:
+    """The mm per unit, whether they are a known unit's, and the matches at that scale."""
+    scale, matches = 1.0, list[Match]()
+    for trial in trial_scales(surface.extent, mesh=surface.triangles is not None):
+        found = surface.search(trial) if surface.spacing * trial < COARSEST else []
+        if found and found[0].score > 0.75 * FOUND:
+            # Sampling and scoring are made for a face of about the right size.
+            better = trial / found[0].size
+            found = surface.rescaled(found, trial, better)
+            if found and (not matches or found[0].score > matches[0].score):
+                scale, matches = better, found
+        if matches and matches[0].score >= LIKELY:
             break
-    if score < FOUND:
+    if not matches or matches[0].score < FOUND:
         raise NoFace("no face: nothing in the scan is shaped like one, at any size")
-    return average
+    settled, known = settle(scale / matches[0].size)
+    return settled, known, surface.rescaled(matches, scale, settled)
 
 
 def _candidates(matches: list[Match]) -> tuple[Marks, ...]:

@@ -8,23 +8,23 @@ from face3d_gui.arrays import Floats
 from face3d_gui.geometry.face import GRADES, Face, Quality, image_axes
 from face3d_gui.geometry.match import Match
 from face3d_gui.geometry.movement import movement
-from face3d_gui.geometry.rigid import FORWARD, angles_of
+from face3d_gui.geometry.rigid import angles_of, sight_in
 from face3d_gui.geometry.search import FOUND
 
 NO_FACE = "no face: nothing in the scan is shaped like one"
 
 
 def grade(
-    face: Face, pose: Floats, match: Match | None, sight: Floats, residual: float | None
+    face: Face, pose: Floats, match: Match | None, sensor: Floats | None, residual: float | None
 ) -> Quality:
     """`pose` made the face, and `match` is the mean head's best fit to the same surface."""
     if match is None or match.score < FOUND:
         return Quality("unusable", (NO_FACE,), {"match": match.score if match else 0.0})
-    measures = _measures(face, pose, match, sight)
+    measures = _measures(face, pose, match, sensor)
     # Symmetry says something only of a face that is aligned, and that one sweep saw both sides of.
     if residual is not None:
         measures["residual"] = float(residual)
-        if sight.any() and measures["turn"] < 30:
+        if sensor is not None and measures["turn"] < 30:
             measures["movement"] = movement(face)
     problems = sorted(_problems(measures), key=lambda problem: -problem[0])
     problems = [problem for problem in problems if problem[0]]
@@ -32,12 +32,12 @@ def grade(
     return Quality(GRADES[worst], tuple(text for _, text in problems), measures)
 
 
-def _measures(face: Face, pose: Floats, match: Match, sight: Floats) -> dict[str, float]:
+def _measures(face: Face, pose: Floats, match: Match, sensor: Floats | None) -> dict[str, float]:
     x, y = image_axes(face.pitch)
     middle = np.hypot(x / 55, (y[:, None] - 5) / 60) < 1
     left_over = pose @ np.linalg.inv(match.rigid)
-    toward = match.rigid[:3, :3] @ sight if sight.any() else FORWARD
-    yaw, pitch, roll = angles_of(match.rigid) if sight.any() else (0.0, 0.0, 0.0)
+    toward = sight_in(match.rigid, sensor)
+    yaw, pitch, roll = angles_of(match.rigid) if sensor is not None else (0.0, 0.0, 0.0)
     return {
         "match": match.score,
         "yaw": yaw,

@@ -28,6 +28,12 @@ def origin_of(pose: Floats) -> Floats:
     return np.linalg.inv(pose)[:3, 3]
 
 
+def sight_in(pose: Floats, sensor: Floats | None) -> Floats:
+    """The direction to the sensor in the face's frame; straight ahead if there was none."""
+    toward = FORWARD if sensor is None else pose[:3, :3] @ sensor + pose[:3, 3]
+    return np.asarray(toward / np.linalg.norm(toward))
+
+
 def rigid_fit(source: Floats, target: Floats) -> Floats:
     """The least-squares pose between matched points (Kabsch)."""
     left, _, right = np.linalg.svd((target - target.mean(0)).T @ (source - source.mean(0)))

@@ -6,14 +6,15 @@ from itertools import product
 import numpy as np
 
 from face3d_gui.arrays import Floats
-from face3d_gui.geometry.cloud import Cloud, neighbourhoods, thinned
+from face3d_gui.geometry.candidates import around_point, bulges, heads, nose_tips, pointing
+from face3d_gui.geometry.cloud import Cloud
 from face3d_gui.geometry.match import Match, try_poses
 from face3d_gui.geometry.rigid import turned
 
 FOUND = 0.2  # The least score of a face.
-CERTAIN = 0.36  # A score that nothing but a face reaches, so that the search can end.
+LIKELY = 0.28  # Nothing but a face scores this.
+CERTAIN = 0.36  # A face that scores this has no better pose to be found.
 ON_ITS_SIDE = 0.7  # What is left of the score of a face that isn't upright where it should be.
-TIP_RADIUS = 22.0  # mm: the scale at which a nose stands out.
 FINALISTS = 10
 CLICK_ERROR = 20.0  # mm from a clicked nose tip that a match may put its own.
 UPRIGHT = np.array([turned(*a) for a in product((0, -40, 40, -80, 80), (0, -35, 35))])
@@ -21,76 +22,56 @@ ROLLS = np.array([turned(0, 0, roll) for roll in range(0, 360, 45)])
 
 
 def search(
-    cloud: Cloud, sight: Floats, *, upright: bool, nose: Floats | None = None
+    cloud: Cloud, sensor: Floats | None, *, upright: bool, nose: Floats | None = None
 ) -> list[Match]:
     """The best matches, best first.
 
-    `upright` says that y is probably up and z toward the viewer. `nose` is a given nose tip.
+    `sensor` is where the surface was seen from, if that is known. `upright` says that y is
+    probably up and z toward the viewer. `nose` is a nose tip that was clicked.
     """
     matches: list[Match] = []
-    for poses, enough in _waves(cloud, upright, nose):
-        poses, scores = try_poses(cloud, poses, sight, rough=True)
-        for match in refined(cloud, poses[np.argsort(-scores, kind="stable")[:FINALISTS]], sight):
-            if nose is None or np.linalg.norm(match.nose - nose) < CLICK_ERROR:
-                fallen = upright and match.rigid[1, 1] < 0.4
-                matches.append(Match(match.pose, match.score * (ON_ITS_SIDE if fallen else 1)))
-        matches.sort(key=lambda match: -match.score)
-        if matches and matches[0].score >= enough:
+    for head in heads(cloud) if nose is None else [around_point(cloud, nose)]:
+        for poses, enough in _waves(head, upright, nose):
+            poses, scores = try_poses(head, poses, sensor, rough=True)
+            finalists = poses[np.argsort(-scores, kind="stable")[:FINALISTS]]
+            for match in refined(head, finalists, sensor):
+                if nose is None or np.linalg.norm(match.nose - nose) < CLICK_ERROR:
+                    fallen = upright and match.rigid[1, 1] < 0.4
+                    matches.append(Match(match.pose, match.score * (ON_ITS_SIDE if fallen else 1)))
+            matches.sort(key=lambda match: -match.score)
+            if matches and matches[0].score >= enough:
+                break
+        if matches and matches[0].score >= LIKELY:
             break
     return matches
 
 
-def refined(cloud: Cloud, poses: Floats, sight: Floats) -> list[Match]:
-    poses, scores = try_poses(cloud, poses, sight, rough=False)
+def refined(cloud: Cloud, poses: Floats, sensor: Floats | None) -> list[Match]:
+    poses, scores = try_poses(cloud, poses, sensor, rough=False)
     return [Match(p, score) for p, score in zip(poses, scores.tolist(), strict=True) if score > 0]
 
 
 def _waves(cloud: Cloud, upright: bool, nose: Floats | None) -> Iterator[tuple[Floats, float]]:
     """Guessed poses, each lot with the score that makes the later ones needless."""
-    tips, directions = _tips(cloud, nose)
+    tips = nose_tips(cloud) if nose is None else nose[None].astype(np.float32)
     if upright:
         yield _poses(tips[:3, None], UPRIGHT[None, :1]), CERTAIN
+    directions = pointing(cloud, tips)
+    if upright:
         likely = directions @ UPRIGHT[:, 2].T > 0.4
-        yield _poses(tips[:, None], UPRIGHT[None])[likely.ravel()], (FOUND + CERTAIN) / 2
-        if nose is None:
-            yield _noseless(cloud), 1.15 * FOUND
-    yield _poses(tips[:, None], ROLLS[None] @ _facing(directions)[:, None]), CERTAIN
-
-
-def _tips(cloud: Cloud, nose: Floats | None) -> tuple[Floats, Floats]:
-    """The points that stand out most from those around them, and the way that each points."""
-    points = cloud.points
-    if nose is None:
-        counts, offsets, normals = neighbourhoods(thinned(points, 8.0), points, TIP_RADIUS)
-        # An edge is off centre too, but only a tip also stands out of its neighbours' plane.
-        height = np.linalg.norm(offsets, axis=1) + np.abs((offsets * normals).sum(1))
-        height[counts < 7] = 0
-        tips = _peaks(points, height, 24 + len(points) // 400)
-    else:
-        tips = nose[None].astype(np.float32)
-    inward = neighbourhoods(points, tips, 2 * TIP_RADIUS)[1]
-    return tips, -inward / (np.linalg.norm(inward, axis=1, keepdims=True) + 1e-9)
-
-
-def _peaks(points: Floats, height: Floats, count: int) -> Floats:
-    ranked = points[np.argsort(-height, kind="stable")[: 25 * count]]
-    peaks = []
-    while len(ranked) and len(peaks) < count:
-        peaks.append(ranked[0])
-        ranked = ranked[((ranked - ranked[0]) ** 2).sum(1) > 18**2]
-    return np.array(peaks, np.float32).reshape(-1, 3)
-
-
-def _noseless(cloud: Cloud) -> Floats:
-    """Guesses all over whatever is as round as a head, for a nose that is blunt or missing."""
-    spots = thinned(cloud.points, 22.0)
-    _, offsets, normals = neighbourhoods(thinned(cloud.points, 12.0), spots, 60.0)
-    bulge = -(offsets * normals).sum(1) * np.sign(normals[:, 2])
-    best = np.argsort(-bulge, kind="stable")[:60]
-    forward = normals[best] * np.sign(normals[best, 2:])
-    likely = forward @ UPRIGHT[:, 2].T > 0.75
-    tips = spots[best, None] + 12 * UPRIGHT[None, :, 2]
-    return _poses(tips, UPRIGHT[None])[likely.ravel()]
+        yield _poses(tips[:, None], UPRIGHT[None])[likely.ravel()], LIKELY
+    if upright and nose is None:  # For a nose that is blunt or missing.
+        spots, normals = bulges(cloud)
+        likely = normals @ UPRIGHT[:, 2].T > 0.75
+        yield (
+            _poses(spots[:, None] + 12 * UPRIGHT[:, 2], UPRIGHT[None])[likely.ravel()],
+            1.15 * FOUND,
+        )
+    rolled = ROLLS @ _facing(directions)[:, None]
+    yield _poses(tips[:, None], rolled), LIKELY
+    if not upright:  # A nose seen from one side seems to point to the other.
+        for sideways in (turned(45), turned(-45)):
+            yield _poses(tips[:, None], sideways @ rolled), LIKELY
 
 
 def _facing(directions: Floats) -> Floats:

@@ -6,10 +6,11 @@ from face3d_gui.arrays import Floats
 from face3d_gui.scans.scan import MM_PER_UNIT
 
 # Of the mean face. A size outside this in every unit says that the file's unit is none of them.
-SMALLEST_FACE, LARGEST_FACE = 0.82, 1.18
-# mm across a whole scan: a tight crop, a head, a room.
-LEAST_EXTENT, USUAL_EXTENT, GREATEST_EXTENT = 130.0, 380.0, 15_000.0
-STEP = 1.25  # Between trial scales; a fit makes up the rest.
+SMALLEST_FACE, LARGEST_FACE = 0.84, 1.32
+USUAL_FACE = 1.06  # The fit takes hair and full cheeks for size.
+# mm across a whole scan.
+LEAST_EXTENT, HEAD_EXTENT, BODY_EXTENT, ROOM_EXTENT = 110.0, 320.0, 2500.0, 15_000.0
+STEP = 1.3  # Between trial scales; a fit makes up the rest.
 
 
 def extent_of(points: Floats) -> float:
@@ -19,16 +20,17 @@ def extent_of(points: Floats) -> float:
     return 2 * float(np.quantile(away, 0.98))
 
 
-def trial_scales(extent: float) -> list[float]:
-    """mm per unit: the real units first, and then any, the likeliest first in each lot."""
-    count = int(np.log(GREATEST_EXTENT / LEAST_EXTENT) / np.log(STEP))
-    free = [LEAST_EXTENT * STEP**k / extent for k in range(count)]
-    units = [u for u in MM_PER_UNIT.values() if LEAST_EXTENT <= u * extent <= GREATEST_EXTENT]
+def trial_scales(extent: float, *, mesh: bool) -> list[float]:
+    """mm per unit, the likeliest first. A mesh is seldom of a room, and slow to search as one."""
+    count = int(np.log((BODY_EXTENT if mesh else ROOM_EXTENT) / LEAST_EXTENT) / np.log(STEP))
+    free = [LEAST_EXTENT * STEP**k / extent for k in range(count + 1)]
+    units = [unit for unit in MM_PER_UNIT.values() if LEAST_EXTENT <= unit * extent <= ROOM_EXTENT]
 
     def oddness(scale: float) -> float:
-        return float(abs(np.log(scale * extent / USUAL_EXTENT)))
+        favour = (2 if mesh else 20) if scale in units else 1
+        return float(abs(np.log(scale * extent / HEAD_EXTENT))) / favour
 
-    return sorted(units, key=oddness) + sorted(free, key=oddness)
+    return sorted(units + free, key=oddness)
 
 
 def settle(scale: float) -> tuple[float, bool]:
@@ -36,4 +38,4 @@ def settle(scale: float) -> tuple[float, bool]:
     for unit in MM_PER_UNIT.values():
         if SMALLEST_FACE <= unit / scale <= LARGEST_FACE:
             return unit, True
-    return scale, False
+    return scale * USUAL_FACE, False

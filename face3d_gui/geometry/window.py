@@ -47,10 +47,10 @@ def sensor_of(window: Floats, nose: Floats, synthetic: bool) -> Sensor:
     if not spacing_of(patch):
         patch = window
     depth = np.ascontiguousarray(patch[..., 2])
-    return Sensor(spacing_of(patch), _noise(depth), _depth_step(depth), synthetic)
+    return Sensor(spacing_of(patch), noise_of(depth), _depth_step(depth), synthetic)
 
 
-def _noise(depth: Floats) -> float:
+def noise_of(depth: Floats) -> float:
     """The deviation of white noise that would be as rough. Slopes and ridges count for nothing."""
     bend = depth[:, :-2] - 2 * depth[:, 1:-1] + depth[:, 2:]
     rough = np.abs(bend[:-2] - 2 * bend[1:-1] + bend[2:])
