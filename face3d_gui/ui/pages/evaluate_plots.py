@@ -33,7 +33,8 @@ class PlotsCard(Card):
             ScorePlot(movable=True),
             QStackedWidget(),
         )
-        self.field = QDoubleSpinBox(decimals=4, minimum=-1e6, maximum=1e6, keyboardTracking=False)
+        self.field = QDoubleSpinBox(decimals=4, minimum=-1e6, maximum=1e6)
+        self.field.setKeyboardTracking(False)
         self.field.setAccessibleName("Threshold")
         self.field.setFixedWidth(104)
         self.rates = ElidedLabel("", "strong")

@@ -45,7 +45,8 @@ class RunList(QWidget):
         self.runs: list[StoredRun] = []
         self.opened: int | None = None
         self._ticked: set[int] = set()
-        self.list = QListWidget(accessibleName="Saved runs")
+        self.list = QListWidget()
+        self.list.setAccessibleName("Saved runs")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.hint = Label("", "small", wrap=True)
         self.delete = button("Delete this run…", "delete", self._delete, "danger")

@@ -218,6 +218,7 @@ class ModelPage(Page):
         )
 
     def _list_names(self, title: str, names: Sequence[str]) -> None:
-        listed = QListWidget(accessibleName=title, uniformItemSizes=True)
+        listed = QListWidget()
+        listed.setAccessibleName(title)
         listed.addItems(names)
         dialogs.Dialog(self, title, (listed, 1)).ask()

@@ -167,11 +167,13 @@ class PeoplePage(Page):
             self.session.run("Forgetting", engine.forget, workspace, name, done=self._forgotten)
 
     def _forgotten(self, forgotten: engine.Forgotten) -> None:
+        others = ", ".join(forgotten.other_names)
+        text = f"They are forgotten, also as {others}." if others else "They are forgotten."
         if not forgotten.trained_on:
-            self.banner.say("They are forgotten.", "good")
+            self.banner.say(text, "good")
             return
         self.banner.say(
-            "They are forgotten, and their templates have left the model. Its background and "
+            f"{text} Their templates have left the model. Its background and "
             "threshold were learnt partly from them: train again to remove that too.",
             "warning",
             "Train again",

@@ -40,7 +40,7 @@ class VerifyPage(Page):
         self.ranking.set_columns(("Ranking", "Score"), wide=[0], numbers=1)
         self.ranking.horizontalHeader().setSectionsClickable(False)
         self.ranking.setFixedWidth(SIDE_WIDTH)
-        self.comparison.lower.addWidget(self.ranking)
+        self.comparison.bottom.addWidget(self.ranking)
         self.question.setFixedWidth(356)
         self._prompt_card = Card("", (self.prompt, 1))
         answer = column(self.decision, (self.comparison, 1), (self._prompt_card, 1), spacing=12)
@@ -116,7 +116,7 @@ class VerifyPage(Page):
             [scan.record.source],
             quick=True,
             done=lambda attempts: self._decided(attempts[0], scan, claim),
-            ended=lambda: self.attempt or self._withdraw(),
+            ended=lambda: None if self.attempt else self._withdraw(),
         )
 
     def _decided(self, attempt: Attempt, scan: Entry, claim: str | None) -> None:
@@ -159,7 +159,8 @@ class VerifyPage(Page):
         if any(person.name == claim and not person.ready for person in session.contents.people):
             return "Add a scan of theirs…", lambda: session.enrol(name=name)
         model = session.contents.model
-        return "Inspect the scan", lambda: session.inspect(scan, model and model.summary.settings)
+        settings = model.summary.settings if model else None
+        return "Inspect the scan", lambda: session.inspect(scan, settings)
 
     def _explain(self, name: str, score: float) -> None:
         model, scan = self.session.contents.model, self.question.scan

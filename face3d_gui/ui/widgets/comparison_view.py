@@ -20,7 +20,7 @@ _DISTANCES = (-4.0, 4.0)  # mm. The same for every pair, so that a close one loo
 
 
 class ComparisonView(Card):
-    """Widgets added to `lower` go beside the plot."""
+    """Widgets added to `bottom` go beside the plot."""
 
     def __init__(self, session: Session) -> None:
         super().__init__("Why this score")
@@ -40,10 +40,10 @@ class ComparisonView(Card):
         terms.setFixedWidth(SIDE_WIDTH)
         for each in (*self.inspect_buttons, self.mode):
             self.header.addWidget(each)
-        self.lower = row((column(self.caption, (self.plot, 1), spacing=0), 1), spacing=14)
+        self.bottom = row((column(self.caption, (self.plot, 1), spacing=0), 1), spacing=14)
         faces = row(*((view, 1) for view in self.views))
         self.body.addLayout(row((faces, 1), terms, spacing=14), 2)
-        self.body.addLayout(self.lower, 1)
+        self.body.addLayout(self.bottom, 1)
         self.clear()
 
     def clear(self, message: str = "") -> None:

@@ -50,7 +50,7 @@ class CurvePlot(Plot):
         shown = bool(self.kind != "cmc" and self.points and len(self.points[self._chosen]))
         self._handle.setVisible(shown)
         if shown:
-            point = max(np.count_nonzero(self._thresholds(self._chosen) >= threshold) - 1, 0)
+            point = max(int((self._thresholds(self._chosen) >= threshold).sum()) - 1, 0)
             self._handle.blockSignals(True)
             self._handle.setPos(*self.points[self._chosen][point])
             self._handle.blockSignals(False)
@@ -67,7 +67,7 @@ class CurvePlot(Plot):
             pen = pg.mkPen(series_colour(index), width=3 if chosen else 1.5, style=style)
             named = chosen or len(self.results) <= _MOST_IN_LEGEND
             name = f"{marked_label(result)} · {result.protocol_title}" if named else ""
-            self.curve(*points.T, name=name, pen=pen).setZValue(chosen)
+            self.curve(points[:, 0], points[:, 1], name=name, pen=pen).setZValue(chosen)
         self.legend.setOffset((-10, 10) if self.kind == "det" else (-10, -10))
         self.legend.setVisible(bool(self.results))
         colours = theme.palette()

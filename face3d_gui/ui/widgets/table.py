@@ -115,7 +115,7 @@ class Table(QTableView):
     def set_items(self, items: Sequence[Any], current: Any = None) -> None:
         """In the order that the user has asked for, if any, and scrolled as far as before."""
         header, scrolled = self.horizontalHeader(), self.verticalScrollBar().value()
-        ordered = list(items)
+        ordered, cursor = list(items), self.currentIndex().column()
         if 0 <= (column := header.sortIndicatorSection()) < len(self._rows.titles):
             ordered.sort(
                 key=lambda item: _order(self._rows.cells_of(item)[column]),
@@ -125,14 +125,14 @@ class Table(QTableView):
         self._rows.items = ordered
         self._rows.endResetModel()
         self.verticalScrollBar().setValue(scrolled)
-        self.set_current(current)
+        self.set_current(current, cursor)
 
-    def set_current(self, item: Any) -> None:
+    def set_current(self, item: Any, column: int = 0) -> None:
         self._quiet = True
         if item is None or item not in self.items:
             self.clearSelection()
         else:
-            column = max(self.currentIndex().column(), 0)
+            column = max(self.currentIndex().column(), column, 0)
             self.setCurrentIndex(self._rows.index(self.items.index(item), column))
         self._quiet = False
 
