@@ -7,6 +7,8 @@ from pathlib import Path
 from face3d_gui import engine
 from face3d_gui.cli import options
 from face3d_gui.cli.console import BAD_INPUT, DONE, NO_DECISION, job_for, say, say_json, warn, worst
+from face3d_gui.engine.entries import ScanFile
+from face3d_gui.scene.overlays import OVERLAYS
 from face3d_gui.settings import Settings
 from face3d_gui.workspace import Workspace, models
 
@@ -17,7 +19,7 @@ def inspect_options(parser: ArgumentParser) -> None:
     options.add_settings(parser)
     options.add_json(parser)
     parser.add_argument(
-        "--overlay", metavar="O", help="such as angles, blocks, likelihood, rejected"
+        "--overlay", choices=OVERLAYS, default="angles", metavar="O", help=", ".join(OVERLAYS)
     )
     parser.add_argument("--picture", type=Path, metavar="PNG", help="numbered, for several scans")
 
@@ -31,10 +33,26 @@ def inspect(arguments: Namespace) -> int:
     findings = engine.inspect(job_for(arguments), sources, settings, workspace)
     for path, finding in zip(arguments.scans, findings, strict=True):
         _report(path, finding, settings, arguments.json)
+    if arguments.picture:
+        for number, (source, finding) in enumerate(zip(sources, findings, strict=True), 1):
+            file = arguments.picture
+            if len(sources) > 1:
+                file = file.with_stem(f"{file.stem}-{number}")
+            if not finding.located.unreadable:
+                _draw(file, source, settings, workspace, arguments.overlay)
     return worst(
         BAD_INPUT if finding.located.unreadable else DONE if finding.face_found else NO_DECISION
         for finding in findings
     )
+
+
+def _draw(
+    file: Path, scan: ScanFile, settings: Settings, workspace: Workspace | None, overlay: str
+) -> None:
+    from face3d_gui.engine.viewing import view_scan
+    from face3d_gui.scene.picture import save_picture
+
+    save_picture(file, view_scan(engine.Job(), workspace, scan, settings), overlay)
 
 
 def _report(path: str, finding: engine.Finding, settings: Settings, as_json: bool) -> None:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
@@ -13,16 +13,18 @@ from face3d_gui.engine.inspecting import Finding, locator_for
 from face3d_gui.engine.job import Job
 from face3d_gui.engine.locating import Located
 from face3d_gui.engine.model import deployed
-from face3d_gui.engine.viewing_meshes import Mesh, cloud_mesh, grid_mesh, triangle_mesh
+from face3d_gui.engine.viewing_meshes import Mesh, cloud_mesh, face_mesh, grid_mesh, triangle_mesh
 from face3d_gui.errors import InputError
+from face3d_gui.files import replacing
 from face3d_gui.geometry import Face, Localized
 from face3d_gui.geometry.rigid import moved, pose_at
 from face3d_gui.recognition import BlockView
-from face3d_gui.scans import Scan, Source, read_scan
+from face3d_gui.scans import Scan, read_scan
 from face3d_gui.settings import Settings
 from face3d_gui.workspace import Workspace, models
 from face3d_gui.workspace.entry import Entry
 
+MESH_SUFFIXES = (".ply", ".obj", ".stl")
 _HEAD = 300.0  # mm across, with some shoulder: what a scan of unknown size is drawn as.
 
 
@@ -35,7 +37,7 @@ class Maps:
     normals: Floats
     shape_index: Floats
     blocks: BlockView | None  # None where no block fits on the face.
-    of_model: bool  # Whether the blocks are the workspace's model's.
+    no_likelihoods: str  # Why the blocks have none; empty if they do.
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,46 +52,47 @@ class Sight:
     points: int
     synthetic: bool
     raw: Mesh
-    stages: dict[str, Mesh]
-    to_view: Floats  # From the scan in mm.
-    to_file: Floats  # From the view's frame.
+    bounds: Floats  # Of all but stray points: the least x, y and z, then the greatest.
+    stages: dict[str, Mesh]  # After each cleaning step, with what it changed marked.
+    spikes: Mesh
+    to_file: Floats  # 4 × 4, from the view's frame.
+    from_face: Floats  # 4 × 4, to the view's frame.
     maps: Maps | None
 
 
 def warm_up(job: Job) -> None:
-    """Import and load compiled code now, so that the first scan opens quickly."""
-    localize.localize, methods.blocks_of  # noqa: B018
+    """Import the heavy modules now, so that the first scan opens sooner."""
+    _ = localize.localize, methods.blocks_of
 
 
-def view_scan(job: Job, workspace: Workspace | None, scan: ScanFile, settings: Settings) -> Sight:
-    entry = entry_of(workspace, scan)
-    read = read_for_viewing(entry)
+def view_scan(job: Job, workspace: Workspace | None, file: ScanFile, settings: Settings) -> Sight:
+    """The entry is a partial result, so that a scan that can't be read can still be corrected."""
+    job.partial(entry := entry_of(workspace, file))
+    scan = read_scan(entry.source, colours=True)
     job.check()
-    reference = locator_for(workspace, settings).reference
-    localized = localize.localize(read, settings, reference, trace=True)
+    localized = localize.localize(
+        scan, settings, locator_for(workspace, settings).reference, trace=True
+    )
     job.check()
-    scale, to_view = _placement(read, localized)
-    in_view = to_view @ np.diag([scale, scale, scale, 1])
-    trace = localized.trace
-    stages = {
-        stage.name: grid_mesh(moved(stage.points, to_view), marked=stage.changed)
-        for stage in (trace.stages[1:] if trace else ())
-    }
-    if trace and len(trace.stages) > 1:
-        spikes = trace.stages[0].points[trace.stages[1].changed]
-        stages["spikes"] = Mesh(moved(spikes, to_view))
+    scale, to_view = _placement(scan, localized)
+    from_scan = to_view @ np.diag([scale, scale, scale, 1])
+    raw, trace = _mesh(scan, from_scan), localized.trace
+    stages = trace.stages if trace else ()
+    spikes = stages[0].points[stages[1].changed] if stages else np.empty((0, 3))
     return Sight(
         entry,
         settings,
-        replace(localized, trace=trace and replace(trace, stages=())),
+        replace(localized, trace=None),
         Finding(Located(localized)).problems,
-        read.format,
-        int(np.isfinite(read.points[..., 2]).sum()),
-        read.synthetic or entry.record.tags.get("synthetic") == "yes",
-        _mesh(read, in_view),
-        stages,
-        to_view,
-        read.to_file @ np.linalg.inv(in_view),
+        scan.format,
+        int(np.isfinite(scan.points[..., 2]).sum()),
+        scan.synthetic or entry.record.tags.get("synthetic") == "yes",
+        raw,
+        _bounds(raw.points),
+        {s.name: grid_mesh(moved(s.points, to_view), marked=s.changed) for s in stages[1:]},
+        Mesh(moved(spikes, to_view)),
+        scan.to_file @ np.linalg.inv(from_scan),
+        np.eye(4) if localized.pose is None else to_view @ np.linalg.inv(localized.pose),
         localized.face and view_maps(job, workspace, localized.face, settings),
     )
 
@@ -97,55 +100,56 @@ def view_scan(job: Job, workspace: Workspace | None, scan: ScanFile, settings: S
 def view_maps(job: Job, workspace: Workspace | None, face: Face, settings: Settings) -> Maps:
     """Likelihoods come from the workspace's model, where it cuts blocks as `settings` do."""
     stored = models.current(workspace) if workspace else None
-    background = None
-    if stored and _blocks_key(stored.summary.settings) == _blocks_key(settings):
-        background = deployed(stored).background
+    background, why_not = None, "no model has been trained"
+    if stored and _block_settings(stored.summary.settings) != _block_settings(settings):
+        why_not = "the model was trained with other settings"
+    elif stored:
+        background, why_not = deployed(stored).background, f"{settings.variant} has no mixtures"
     blocks = None
     with suppress(InputError):  # Too little of a face for a block.
         blocks = methods.blocks_of(face, settings, background)
+    if blocks is None or not len(blocks.corners):
+        blocks, why_not = None, "no block fits on this face"
     return Maps(
         face,
         represent.represent(face, "angle")[..., 0],
         represent.represent(face, "normals"),
         represent.represent(face, "shape-index")[..., 0],
-        blocks if blocks and len(blocks.corners) else None,
-        background is not None,
+        blocks,
+        why_not if blocks is None or blocks.rejected is None else "",
     )
 
 
-def read_for_viewing(entry: Entry) -> Scan:
-    return _read(_Keyed(entry.source, entry.content))
+def save_mesh(job: Job, face: Face, file: Path) -> None:
+    """In mm, in the face's frame."""
+    import trimesh
+
+    if file.suffix.lower() not in MESH_SUFFIXES:
+        raise InputError(f"{file}: a mesh is saved as {', '.join(MESH_SUFFIXES)}")
+    mesh = face_mesh(face)
+    with replacing(file) as temporary:
+        trimesh.Trimesh(mesh.points, mesh.cells, process=False).export(temporary)
 
 
-@dataclass(frozen=True)
-class _Keyed:
-    source: Source
-    content: str
-
-    def __hash__(self) -> int:
-        return hash(self.content)
-
-
-@lru_cache(maxsize=1)  # Changing a setting needn't read the file again.
-def _read(keyed: _Keyed) -> Scan:
-    return read_scan(keyed.source, colours=True)
-
-
-def _blocks_key(settings: Settings) -> object:
+def _block_settings(settings: Settings) -> object:
     return settings.pitch, settings.of_stages("describe") | {"rejected_share": 0}
+
+
+def _bounds(points: Floats) -> Floats:
+    points = points[np.isfinite(points[..., 2])]
+    return np.asarray(np.percentile(points[:: len(points) // 50_000 + 1], (0.5, 99.5), axis=0))
 
 
 def _placement(scan: Scan, localized: Localized) -> tuple[float, Floats]:
     """mm for each unit, and the pose in the view. A grid keeps the pose that it was scanned in."""
-    if localized.pose is not None and localized.nose_tip is not None:
-        nose = (np.linalg.inv(scan.to_file) @ (*localized.nose_tip, 1))[:3] * localized.scale
-        return localized.scale, pose_at(nose, None if scan.is_grid else localized.pose[:3, :3])
-    points = scan.points.reshape(-1, 3)
-    low, middle, high = np.nanpercentile(points[:: len(points) // 50_000 + 1], (2, 50, 98), axis=0)
     scale = localized.scale
-    if not scan.in_mm and scale == 1 and not 100 < (extent := max(high - low)) < 3000:
-        scale = _HEAD / (extent or 1)
-    return scale, pose_at(np.nan_to_num([*(low + high)[:2] / 2, middle[2]]) * scale)
+    if localized.pose is not None and localized.nose_tip is not None:
+        nose = (np.linalg.inv(scan.to_file) @ (*localized.nose_tip, 1))[:3] * scale
+        return scale, pose_at(nose, None if scan.is_grid else localized.pose[:3, :3])
+    low, high = _bounds(scan.points)
+    if not scan.in_mm:
+        scale = _HEAD / (max(high - low) or 1)
+    return scale, pose_at((low + high) / 2 * scale)
 
 
 def _mesh(scan: Scan, matrix: Floats) -> Mesh:

@@ -6,7 +6,7 @@ import numpy as np
 
 from face3d_gui.arrays import Array
 
-CLAY = "#e2c6b0"  # Surfaces without an overlay.
+CLAY = "#e8d0bd"  # Surfaces without an overlay.
 HIGHLIGHT = "#f2600c"
 REFERENCE = "#6f9be8"
 DISTINCT = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#0072b2", "#d55e00", "#f0e442")

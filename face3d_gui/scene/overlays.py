@@ -60,15 +60,15 @@ def scalar_overlay(
     return Overlay(label, values, Scale(label, unit, *limits, colours))
 
 
-def available(name: str, maps: "Maps") -> bool:
-    if name not in OF_BLOCKS:
-        return True
-    return maps.blocks is not None and (name not in NEED_MODEL or maps.blocks.rejected is not None)
+def why_unavailable(name: str, maps: "Maps") -> str:
+    """Empty if the overlay can be drawn."""
+    needs = NEED_MODEL if maps.blocks else OF_BLOCKS
+    return maps.no_likelihoods if name in needs else ""
 
 
 def overlay_of(name: str, maps: "Maps") -> Overlay:
-    """One of `OVERLAYS`. Empty where it isn't `available`."""
-    if name == "none" or not available(name, maps):
+    """One of `OVERLAYS`. Empty where it can't be drawn."""
+    if name == "none" or why_unavailable(name, maps):
         return Overlay()
     if maps.blocks is not None and name in OF_BLOCKS:
         return _of_blocks(name, maps.blocks)
@@ -98,7 +98,7 @@ def _of_blocks(name: str, blocks: "BlockView") -> Overlay:
             title,
             boxes=((GRID, np.hstack([tiles, tiles + blocks.size])),),
             dots=blocks.corners + blocks.size / 2,
-            key=((GRID, f"{count:,} blocks of {blocks.size} px, a dot at each centre"),),
+            key=((GRID, f"{count:,} blocks of {blocks.size} px"),),
         )
     if name == "sub-images":
         areas = blocks.sub_images

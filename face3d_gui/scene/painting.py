@@ -35,9 +35,10 @@ def texture(face: Face, overlay: Overlay) -> Array:
     return np.asarray(picture)
 
 
-def flat_picture(face: Face, mesh: Mesh, colours: Array, relief: float) -> Array:
-    """uint8 RGBA: the texture, transparent off the face, and lit by `relief` from 0 to 1."""
+def flat_picture(face: Face, mesh: Mesh, overlay: Overlay, colours: Array) -> Array:
+    """uint8 RGBA: the overlay's texture, lit, and transparent off the face."""
     assert mesh.normals is not None
+    relief = 0.15 if overlay.scale else 1.0  # Deep shading would falsify a scale's colours.
     inside = np.isfinite(face.depth)
     normals = mesh.normals
     light = 0.2 + 0.64 * (normals @ _LIGHT).clip(0) + 0.22 * normals[:, 2].clip(0) ** 2

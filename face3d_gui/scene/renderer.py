@@ -103,7 +103,7 @@ class Renderer:
         *,
         quick: bool = False,
     ) -> Rendering:
-        """`density` is rendered pixels for each of the projection's. A quick one can't be picked."""
+        """`density` is rendered pixels for each of the projection's. Quick ones have no depths."""
         self._keep_only({mesh for part in parts for mesh in (part.mesh, part.mesh.coarse) if mesh})
         for actor in self._actors.values():
             actor.actor.VisibilityOff()

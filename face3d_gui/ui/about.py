@@ -29,7 +29,7 @@ _IN_INSPECTOR = {
     "Previous or next scan": "Page Up, Page Down",
     "Previous or next stage": "[ and ]",
     "Next overlay": "O",
-    "Front, side, top": "F, S, T",
+    "Front, side, top, whole": "F, S, T, W",
     "Measure, profile": "M, P",
     "Mark the nose tip": "N",
     "Mark four landmarks": "L",

@@ -39,9 +39,9 @@ class Menus(QObject):
         self._window, self._session = window, session
         bar = window.menuBar()
         menu = bar.addMenu("&File")
-        self._add(menu, "&Open scans…", self._open_scans, "Ctrl+O")
-        self._add(menu, "&Import a folder…", session.import_scans, "Ctrl+I")
-        self._add(menu, "Import a &manifest…", self._import_manifest, "Ctrl+Shift+I")
+        self._add(menu, "&Open scans…", partial(self._import, "files"), "Ctrl+O")
+        self._add(menu, "&Import a folder…", partial(self._import, "folder"), "Ctrl+I")
+        self._add(menu, "Import a &manifest…", partial(self._import, "list"), "Ctrl+Shift+I")
         menu.addSeparator()
         self._add(menu, "Cancel the &job", cancel, "Ctrl+.")
         self._add(menu, "&Quit", window.close, "Ctrl+Q")
@@ -106,13 +106,9 @@ class Menus(QObject):
         for folder in recent_workspaces():
             self._add(self.recent, literal(str(folder)), partial(self.open_workspace, folder))
 
-    def _open_scans(self) -> None:
-        if paths := dialogs.open_files(self._window, "Open scans"):
+    def _import(self, kind: str) -> None:
+        if paths := dialogs.to_import(self._window, kind):
             self._session.import_scans(paths)
-
-    def _import_manifest(self) -> None:
-        if path := dialogs.open_file(self._window, "Import a manifest", dialogs.MANIFESTS):
-            self._session.import_scans([path])
 
     def _new(self) -> None:
         if folder := dialogs.open_folder(self._window, "Choose an empty folder for the workspace"):

@@ -47,7 +47,7 @@ def edit_cache(parent: QWidget, session: Session) -> None:
     form = QFormLayout()
     form.addRow(Label("In use"), row((used, 1), empty))
     form.addRow(Label("Limit"), limit)
-    why = "Faces and templates are kept so that later runs skip the work. Losing them only costs time."
+    why = "Faces and templates are kept so that later runs skip work. Losing them only costs time."
     session.look(used, cache_size, workspace, done=show)
     accepted = dialogs.Dialog(parent, "Cache", Label(why, wrap=True), form, accept="Save").ask()
     session.stop_looking(used)

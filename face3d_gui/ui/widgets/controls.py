@@ -31,7 +31,7 @@ _INKS = {"primary": "white", "danger": "bad", "quiet": "accent_text"}
 
 
 def button(text: str, icon: str = "", action: Action | None = None, kind: str = "") -> QPushButton:
-    """`kind` is primary, danger or quiet."""
+    """`kind` is primary, danger, quiet or plain."""
     made = QPushButton(f" {literal(text)}" if icon else literal(text))
     made.setAccessibleName(text)
     made.setProperty("kind", kind)
@@ -93,8 +93,15 @@ def panel(layout: QLayout) -> QWidget:
     return made
 
 
+class _Scrolling(QScrollArea):
+    def minimumSizeHint(self) -> QSize:
+        """Never narrower than its content, which can't scroll sideways."""
+        content = self.widget()
+        return QSize(content.minimumSizeHint().width() + 12 if content else 0, 60)
+
+
 def scrolling(content: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
+    area = _Scrolling(widgetResizable=True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(content)

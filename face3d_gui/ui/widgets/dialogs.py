@@ -72,6 +72,17 @@ def open_folder(parent: QWidget, title: str) -> Path | None:
     return _remembered(QFileDialog.getExistingDirectory(parent, title, _last_folder()))
 
 
+def to_import(parent: QWidget, kind: str) -> list[Path]:
+    """`kind` is folder, list or files."""
+    if kind == "files":
+        return open_files(parent, "Open scans")
+    if kind == "list":
+        path = open_file(parent, "Import a manifest", MANIFESTS)
+    else:
+        path = open_folder(parent, "Import a folder of scans")
+    return [path] if path else []
+
+
 def save_file(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
     """`name` is the suggestion. Its suffix is added where the user types none."""
     dialog = QFileDialog(parent, title, str(Path(_last_folder(), name)), kinds)

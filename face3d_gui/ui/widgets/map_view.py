@@ -113,6 +113,7 @@ class MapView(QWidget):
             painter.setPen(QColor(colours.accent_text if self.hasFocus() else colours.border))
             painter.setBrush(backdrop)
             painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 10, 10)
+            painter.setClipRect(area.adjusted(3, 3, -3, -3))
             if self.message:
                 painter.setPen(QColor(colours.muted))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
@@ -157,9 +158,8 @@ class MapView(QWidget):
             return
         if self._flat is None:
             colours = painting.texture(self.face, self.overlay)
-            relief = 0.15 if self.overlay.scale else 1.0  # Shading would falsify the colours.
             self._flat = captions.as_image(
-                painting.flat_picture(self.face, self._mesh, colours, relief)
+                painting.flat_picture(self.face, self._mesh, self.overlay, colours)
             )
         (x, y), half = image_axes(self.face.pitch), self.face.pitch / 2
         corners = np.array([[x[0] - half, y[0] + half, 0], [x[-1] + half, y[-1] - half, 0]])

@@ -1,0 +1,63 @@
+"""What the raw view shows at each stage of the pipeline, and of a localizer's work."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from face3d_gui.engine.viewing import Sight
+from face3d_gui.engine.viewing_meshes import Mesh, face_mesh
+from face3d_gui.geometry import Marks
+from face3d_gui.geometry.rigid import pose_at
+from face3d_gui.scene.colours import DISTINCT, HIGHLIGHT, REFERENCE
+from face3d_gui.scene.orbit import Frame
+from face3d_gui.scene.overlays import Overlay
+from face3d_gui.scene.parts import Part, Pin
+
+STAGES = ("raw", "spikes removed", "holes filled", "smoothed", "localized", "angle map", "blocks")
+STAGE_OVERLAYS = {"localized": "none", "angle map": "angles", "blocks": "blocks"}
+_CHANGES = {"holes filled": "filled", "smoothed": "moved by over 0.1 mm"}
+_HEAD = Frame((0.0, 5.0, -60.0), 225.0, 290.0)
+_LIFT = 1.5  # mm, so that what is drawn on a surface isn't lost in it.
+
+
+def frame_of(sight: Sight, whole: bool) -> Frame:
+    if not whole and sight.localized.face is not None:
+        return _HEAD
+    low, high = sight.bounds
+    (x, y, z), (width, height, _) = ((low + high) / 2).tolist(), np.maximum(high - low, 1).tolist()
+    return Frame((x, y, z), width * 1.08, height * 1.04)
+
+
+def stage_parts(sight: Sight, stage: str) -> tuple[list[Part], Overlay]:
+    """With the legend that says what the stage changed."""
+    face, mesh = sight.localized.face, sight.stages.get(stage)
+    if stage == "spikes removed" and mesh:
+        count = len(sight.spikes.points)
+        spikes = [Part(sight.spikes, HIGHLIGHT, style="points", point_size=5)] * bool(count)
+        return [Part(mesh), *spikes], _key(HIGHLIGHT, f"{count:,} points removed")
+    if mesh and mesh.marked is not None:
+        return [Part(mesh)], _key(HIGHLIGHT, f"{mesh.marked.sum():,} points {_CHANGES[stage]}")
+    if stage in STAGE_OVERLAYS and face:
+        pose = sight.from_face @ pose_at(np.array([0, 0, -_LIFT]))
+        kept = Part(face_mesh(face), REFERENCE, pose=pose)
+        return [Part(sight.raw), kept], _key(REFERENCE, "kept as the face")
+    return [Part(sight.raw)], Overlay()
+
+
+def mark_parts(marks: Sequence[Marks]) -> tuple[list[Part], list[Pin], Overlay]:
+    clouds = list(zip([each for each in marks if each.kind == "cloud"], DISTINCT, strict=False))
+    lifted = pose_at(np.array([0, 0, -2 * _LIFT]))
+    parts = [Part(Mesh(each.points), ink, pose=lifted, style="points") for each, ink in clouds]
+    pins = []
+    for each in marks:
+        if each.kind != "cloud":
+            captions = each.captions or [""] * len(each.points)
+            for point, caption in zip(each.points, captions, strict=True):
+                pin = Pin(point, caption, radius=each.radius)
+                pins.append(replace(pin, colour=HIGHLIGHT) if each.kind == "chosen" else pin)
+    return parts, pins, Overlay(key=tuple((ink, each.label.lower()) for each, ink in clouds))
+
+
+def _key(colour: str, words: str) -> Overlay:
+    return Overlay(key=((colour, words),))

@@ -1,0 +1,1 @@
+"""Browsing and importing data sets."""

@@ -1,0 +1,96 @@
+"""Importing a data set, and what can be done to one afterwards."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from face3d_gui import engine
+from face3d_gui.engine.viewing_files import Preview, preview_import
+from face3d_gui.ui.browser.import_preview import ImportPreview
+from face3d_gui.ui.session import Session
+from face3d_gui.ui.widgets import counted, dialogs
+from face3d_gui.workspace import datasets
+from face3d_gui.workspace.datasets import StoredDataset
+
+
+class Keeping(QObject):
+    listed = Signal(int)  # A data set is stored under this id. Its faces are still being found.
+
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._session, self._widget = session, parent
+
+    def import_paths(self, paths: Sequence[Path]) -> None:
+        self._session.run(
+            "Reading the scans' list",
+            preview_import,
+            paths,
+            quick=True,
+            done=lambda preview: self._confirm(paths, preview),
+        )
+
+    def survey(self, dataset: StoredDataset) -> None:
+        self._session.run("Grading scans", engine.survey, self._session.workspace, dataset.id)
+
+    def attach_labels(self, dataset: StoredDataset) -> None:
+        session = self._session
+
+        def attached(notes: Sequence[str]) -> None:
+            session.say(" ".join(["Labels attached.", *notes]), "warning" if notes else "good")
+
+        if file := dialogs.open_file(self._widget, "Attach labels", dialogs.MANIFESTS):
+            given = session.workspace, dataset.id, file
+            session.run("Attaching labels", engine.attach_labels, *given, done=attached, quick=True)
+
+    def relink(self, dataset: StoredDataset) -> None:
+        session = self._session
+
+        def relinked(missing: int) -> None:
+            if missing:
+                session.say(f"Relinked, but {counted(missing, 'scan')} can't be found.", "warning")
+            else:
+                session.say(f"Relinked {dataset.name}.")
+
+        if folder := dialogs.open_folder(self._widget, "Where are the scans now?"):
+            given = session.workspace, dataset.id, folder
+            session.run("Relinking", engine.relink, *given, done=relinked)
+
+    def remove(self, dataset: StoredDataset) -> None:
+        text = (
+            f"“{dataset.name}” leaves this workspace's list, with the labels given to it here. "
+            "Its files stay on disk, and so does whatever was trained or enrolled from them."
+        )
+        if dialogs.confirm(self._widget, "Remove the data set?", text, "Remove", danger=True):
+            datasets.remove(self._session.workspace, dataset.id)
+            self._session.refresh()
+
+    def _confirm(self, paths: Sequence[Path], preview: Preview) -> None:
+        dialog = ImportPreview(self._widget, preview)
+        if dialog.ask():
+            self._session.run(
+                f"Importing {dialog.name.text()}",
+                engine.import_dataset,
+                self._session.workspace,
+                paths,
+                edited=dialog.edited(),
+                partial=self._progressed,
+                done=self._imported,
+            )
+
+    def _progressed(self, result: object) -> None:
+        if isinstance(result, engine.Imported):
+            self._session.refresh()
+            self.listed.emit(result.dataset_id)
+
+    def _imported(self, imported: engine.Imported) -> None:
+        scans, subjects = counted(imported.scans, "scan"), counted(imported.subjects, "subject")
+        text = f"Imported {scans} of {subjects}."
+        self._session.say(text)
+        if failures := imported.failures:
+            first = f"{failures[0].name}: {failures[0].reason}"
+            others = " Sort by “Worst first” to see the others." * (len(failures) > 1)
+            self._session.say(
+                f"{text} {len(failures):,} can't be used. {first}.{others}", "warning"
+            )

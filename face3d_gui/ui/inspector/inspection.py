@@ -1,0 +1,105 @@
+"""The scan being inspected, its settings, and what the worker has made of them."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from face3d_gui.engine.viewing import Maps, Sight, view_maps, view_scan
+from face3d_gui.engine.worker import Failed
+from face3d_gui.scans import Correction
+from face3d_gui.settings import Settings
+from face3d_gui.ui.session import Session
+from face3d_gui.workspace.corrections import all_corrections
+from face3d_gui.workspace.entry import Entry
+
+
+class Inspection(QObject):
+    opened = Signal()  # Another scan, or none. Its sight is on its way.
+    seen = Signal()  # `sight` is new, or `problem` says why there is none.
+    mapped = Signal()  # `maps` is new.
+    settings_changed = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session = session
+        self.entry: Entry | None = None
+        self.sight: Sight | None = None
+        self.maps: Maps | None = None
+        self.problem = ""
+        self.settings = self._usual = self.usual_settings()
+        self._model_file = self._current_model()
+
+    @property
+    def correction(self) -> Correction:
+        return (self.entry and self.entry.correction) or Correction()
+
+    def usual_settings(self) -> Settings:
+        model = self.session.contents.model
+        return model.summary.settings if model else Settings()
+
+    def open(self, entry: Entry | None) -> None:
+        self.entry, self.sight, self.maps, self.problem = entry, None, None, ""
+        self.opened.emit()
+        self._load()
+
+    def set_settings(self, settings: Settings) -> None:
+        self.settings = settings
+        self.settings_changed.emit()
+        sight = self.sight
+        if sight is None or sight.settings.of_stages("localize") != settings.of_stages("localize"):
+            self._load()
+        elif sight.maps:
+            session, face = self.session, sight.maps.face
+            session.look(self, view_maps, session.workspace, face, settings, done=self._show_maps)
+
+    def follow_workspace(self) -> None:
+        """Look again if the scan has been corrected, or the model replaced."""
+        retrained = self._model_file != self._current_model()
+        if retrained:
+            untouched = self.settings == self._usual
+            self._model_file, self._usual = self._current_model(), self.usual_settings()
+            if untouched:
+                self.settings = self._usual
+            self.settings_changed.emit()
+        if self.entry:
+            correction = all_corrections(self.session.workspace).get(self.entry.content)
+            if retrained or correction != self.entry.correction:
+                self.entry, self.sight = replace(self.entry, correction=correction), None
+                self._load()
+
+    def _current_model(self) -> Path | None:
+        model = self.session.contents.model
+        return model.file if model else None
+
+    def _load(self) -> None:
+        session = self.session
+        if self.entry is None:
+            session.stop_looking(self)
+            return
+        session.look(
+            self,
+            view_scan,
+            session.workspace,
+            self.entry.record.source,
+            self.settings,
+            partial=self._identify,
+            done=self._show,
+            failed=self._fail,
+        )
+
+    def _identify(self, found: Entry) -> None:
+        if self.entry:
+            self.entry = replace(self.entry, content=found.content, correction=found.correction)
+
+    def _show(self, sight: Sight) -> None:
+        self.sight, self.maps, self.problem = sight, sight.maps, ""
+        self.seen.emit()
+
+    def _show_maps(self, maps: Maps) -> None:
+        self.maps = maps
+        self.mapped.emit()
+
+    def _fail(self, failure: Failed) -> None:
+        self.sight, self.maps, self.problem = None, None, failure.message
+        self.seen.emit()

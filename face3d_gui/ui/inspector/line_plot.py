@@ -1,0 +1,25 @@
+"""One line, with one of its points marked."""
+
+import numpy as np
+
+from face3d_gui.arrays import Array
+from face3d_gui.ui.widgets.plot import Plot, series_colour
+
+
+class LinePlot(Plot):
+    def __init__(self, x_label: str, y_label: str) -> None:
+        super().__init__(x_label, y_label)
+        self.setMinimumHeight(140)
+        self.show_line(np.empty(0), np.empty(0))
+
+    def show_line(self, x: Array, y: Array, marked: int | None = None) -> None:
+        self._line = x, y, marked
+        self.redraw()
+
+    def redraw(self) -> None:
+        x, y, marked = self._line
+        self.plotItem.clear()
+        self.curve(x, y)
+        if marked is not None:
+            dot = {"symbol": "o", "symbolBrush": series_colour(1), "symbolPen": None, "pen": None}
+            self.curve([x[marked]], [y[marked]], **dot)
