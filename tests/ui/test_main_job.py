@@ -100,6 +100,7 @@ def test_generated_scans(window, settle, answer, monkeypatch, corpus, records, s
     rows = {entry.record.source.path: row for row, entry in enumerate(saved.entries)}
     assert saved.scores[rows[own[0]], rows[own[1]]] == pytest.approx(genuine.score, abs=1e-3)
     assert saved.scores[rows[own[0]], rows[other[1]]] == pytest.approx(impostor.score, abs=1e-3)
+    assert window.size().toTuple() == (1366, 768), "a page must not need more room"
 
 
 def test_kinect_scans(window, settle, answer, monkeypatch, shared, quick):

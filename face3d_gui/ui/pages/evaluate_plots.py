@@ -42,7 +42,7 @@ class PlotsCard(Card):
         for plot in (self.curves, self.scores):
             self._stack.addWidget(plot)
             plot.dragged.connect(self.set_threshold)
-        self._stack.setMinimumHeight(170)
+        self._stack.setMinimumHeight(190)
         for each in (self.provisional, self.synthetic, self.kind):
             self.header.addWidget(each)
         self.body.setSpacing(6)

@@ -12,7 +12,7 @@ from face3d_gui.evaluation.table import UNSUPPORTED
 from face3d_gui.ui import theme
 from face3d_gui.ui.pages.evaluate_runs import Line
 from face3d_gui.ui.pages.model_form import changed_settings
-from face3d_gui.ui.widgets import Card, Label, counted
+from face3d_gui.ui.widgets import Card, Label, counted, scrolling
 from face3d_gui.ui.widgets.plot import series_colour
 from face3d_gui.ui.widgets.table import Cell, Index, Table
 
@@ -78,7 +78,12 @@ class ResultsTable(Card):
         self.notes = Label("", "small", wrap=True)
         self.body.setSpacing(8)
         self.body.addWidget(self.table)
-        self.body.addWidget(self.notes)
+        notes = scrolling(self.notes)  # However many there are, the plot keeps its room.
+        notes.setFixedHeight(3 * self.notes.fontMetrics().lineSpacing())
+        notes.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        notes.setAccessibleName("Notes")
+        self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.body.addWidget(notes)
 
     def show_lines(self, lines: Sequence[Line], current: Line) -> None:
         results = [line.result for line in lines]
@@ -90,9 +95,7 @@ class ResultsTable(Card):
             self.table.set_items(lines)
             self.table.fit()
         self.table.set_current(current)
-        self.notes.setText(
-            f"{' '.join(_notes(current.result))}\n{' '.join(evaluation.footnotes(results))}".strip()
-        )
+        self.notes.setText(" ".join([*_notes(current.result), *evaluation.footnotes(results)]))
 
     def _cells(self, line: Line) -> list[Cell]:
         method, protocol, *figures = evaluation.table_cells(line.result, self._deployed)

@@ -57,7 +57,9 @@ class ModelPage(Page):
         self.scores, self.likelihood, self.live = ScorePlot(), LikelihoodPlot(), Badge()
         self._untrained_card = Card("", (self.untrained, 1))
         self._scores_card = Card("Scores of people held out of training", (self.scores, 1))
-        self._likelihood_card = Card("Mean likelihood of the training blocks", (self.likelihood, 1))
+        self._likelihood_card = Card(
+            "Mean log-likelihood of the training blocks", (self.likelihood, 1)
+        )
         self._likelihood_card.header.addWidget(self.live)
         left = panel(column((self.form, 1), self.guide, spacing=12))
         left.setFixedWidth(356)
@@ -93,6 +95,7 @@ class ModelPage(Page):
             self.untrained.say("No model yet", text, *step)
         if not self.training:
             self.likelihood.show_values(model.summary.likelihoods if model else ())
+        self._untrained_card.hide()  # First, or the window would grow to hold them all.
         self.card.setVisible(bool(model))
         self._scores_card.setVisible(bool(model))
         self._untrained_card.setVisible(not model)
@@ -183,7 +186,7 @@ class ModelPage(Page):
             tone = "warning" if trained.stranded else "good"
             self.banner.say(text, tone, "Verify a scan", self.session.verify)
         else:
-            self.banner.say(text, "good", "Enrol people", partial(self.session.go, "people"))
+            self.banner.say(text, "good", "Enrol people", lambda: self.session.go("people"))
 
     def _set_far(self, far: float) -> None:
         self.form.far.set_rate(far)

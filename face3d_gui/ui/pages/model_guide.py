@@ -5,11 +5,18 @@ from face3d_gui.ui.session import Session, TrainRequest
 from face3d_gui.ui.widgets import Card, Label, button, counted
 from face3d_gui.ui.widgets.controls import Action
 from face3d_gui.ui.widgets.text import percent
+from face3d_gui.workspace.people import Listed
 
 
-def guided_step(session: Session) -> tuple[str, Action]:
-    """What its button says, and does."""
-    enrolled = len(session.contents.people)
+def _trainable(session: Session, real: bool = False) -> list[Listed]:
+    """Training leaves synthetic people out where there are real ones."""
+    everyone = session.contents.people
+    return [person for person in everyone if not person.synthetic] or ([] if real else everyone)
+
+
+def guided_step(session: Session, real: bool = False) -> tuple[str, Action]:
+    """What its button says, and does. `real` is for a scan that synthetic people can't help."""
+    enrolled = len(_trainable(session, real))
     if enrolled < FEWEST_PEOPLE:
         return "Enrol people", lambda: session.go("people")
     text = f"Train on the {enrolled:,} people enrolled so far"
@@ -26,7 +33,7 @@ class Guide(Card):
         self.body.addWidget(self.button)
 
     def refresh(self) -> None:
-        everyone = self._session.contents.people
+        everyone = _trainable(self._session)
         if len(everyone) < FEWEST_PEOPLE:
             text = (
                 f"It takes {FEWEST_PEOPLE} people from one sensor, and a dozen is better. "

@@ -19,7 +19,12 @@ class Problem:
 
 
 def problems_of(failures: Sequence[Failure], entries: Sequence[Entry]) -> list[Problem]:
-    named = {entry.record.name: entry for entry in entries}
+    named: dict[str, Entry | None] = {}
+    for entry in entries:
+        # Two people's enrolled scans may share a name, which then says nothing.
+        earlier = named.setdefault(entry.record.name, entry)
+        if earlier and earlier.content != entry.content:
+            named[entry.record.name] = None
     return [Problem(each.name, each.reason, named.get(each.name)) for each in failures]
 
 

@@ -144,7 +144,7 @@ class VerifyPage(Page):
     ) -> tuple[str, Action]:
         session, name = self.session, attempt.subject or ""
         if attempt.needs_training:
-            return guided_step(session)
+            return guided_step(session, real=not attempt.synthetic)
         if attempt.decision == "reject":
             return (
                 ("Who is this?", self._identify)

@@ -19,7 +19,7 @@ _AXES = {
     "det": ("False accept rate (%)", "False reject rate (%)"),
     "cmc": ("Rank", "Identification rate (%)"),
 }
-_MOST_IN_LEGEND = 6  # Beyond that it would cover the curves. The table has every colour.
+_MOST_IN_LEGEND = 4  # Beyond that it would cover the curves. The table has every colour.
 _PREFERENCE = 4.0  # Pixels by which the chosen curve wins a click where curves run together.
 
 

@@ -9,7 +9,7 @@ from face3d_gui.ui.widgets.plot import Plot, series_colour
 
 class LikelihoodPlot(Plot):
     def __init__(self) -> None:
-        super().__init__("EM step", "Log-likelihood")
+        super().__init__("EM step", "nats")
         self.values: Sequence[float] = ()
 
     def show_values(self, values: Sequence[float]) -> None:

@@ -1,0 +1,104 @@
+"""Open scans and verify them in one window, and watch its memory and open files.
+
+xvfb-run -a -s "-screen 0 1400x900x24" python -m tests.benchmarks.soak --rounds 500
+"""
+
+import argparse
+import gc
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from face3d_gui import engine
+from face3d_gui.settings import Settings
+from face3d_gui.synthetic import write_population
+from face3d_gui.workspace import Workspace, datasets
+
+SCANS_EACH, ENROLLED = 5, 4
+SLACK = {"MB": 8, "open files": 0, "threads": 0, "widgets": 0}  # An allocator's own ups and downs.
+
+
+def prepare(folder, rounds):
+    """A workspace with a model, a few people, and a different scan for every round."""
+    people = max(ENROLLED, -(-rounds // SCANS_EACH))
+    manifest = write_population(folder / "scans", train=(12, 2), evaluation=(people, SCANS_EACH))
+    workspace, job = Workspace.open(folder / "workspace"), engine.Job()
+    dataset_id = engine.import_dataset(job, workspace, [manifest]).dataset_id
+    entries = [scan.entry for scan in datasets.scans_of(workspace, dataset_id)]
+    engine.train(job, workspace, [entry.record for entry in entries], Settings(mixtures=64))
+    probes = [entry for entry in entries if entry.record.part == "eval"]
+    engine.enrol_subjects(job, workspace, [e.record for e in probes[::SCANS_EACH][:ENROLLED]])
+    return workspace, probes[:rounds]
+
+
+def usage(app, window):
+    gc.collect()
+    used = {("window", "widgets"): len(app.allWidgets())}
+    for name, pid in (("window", os.getpid()), ("worker", window.session.jobs.quick.pid)):
+        process = psutil.Process(pid)
+        used[name, "MB"] = process.memory_info().rss / 1e6
+        used[name, "open files"] = process.num_fds() if psutil.POSIX else process.num_handles()
+        used[name, "threads"] = process.num_threads()
+    return used
+
+
+def soak(workspace, probes):
+    # Here, because the workers import this module again.
+    from PySide6.QtTest import QTest
+    from PySide6.QtWidgets import QApplication
+
+    from face3d_gui.ui import theme
+    from face3d_gui.ui.window import MainWindow
+
+    app = QApplication(["face3d"])
+    theme.apply("light")
+    window = MainWindow(workspace)
+    window.resize(1366, 768)
+    window.show()
+    session, samples = window.session, []
+
+    def settle():
+        QTest.qWait(5)
+        while session.jobs.tasks:
+            QTest.qWait(5)
+        window.repaint()
+
+    try:
+        for turn, entry in enumerate(probes):
+            session.inspect(entry)
+            settle()
+            session.verify([entry], session.contents.people[turn % ENROLLED].name)
+            page = window.current_page
+            page.question.go.click()
+            settle()
+            assert page.attempt, page.banner.label.text()
+            assert page.comparison.comparison or page.attempt.score is None
+            samples.append(usage(app, window))
+    finally:
+        window.close()
+    return samples
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=500)
+    rounds = parser.parse_args().rounds
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_CONFIG_HOME"] = folder
+        samples = soak(*prepare(Path(folder), rounds))
+    print(f"{len(samples)} scans opened and verified. The median of each fifth of the run:")
+    grown = []
+    for who, what in samples[0]:
+        fifths = [np.median(part) for part in np.array_split([s[who, what] for s in samples], 5)]
+        print(f"{who:7}{what:11}", *(f"{value:7.1f}" for value in fifths))
+        if fifths[-1] - fifths[1] > SLACK[what]:  # Caches fill during the first.
+            grown.append(f"{what} of the {who}")
+    sys.exit(f"Grew: {', '.join(grown)}" if grown else 0)
+
+
+if __name__ == "__main__":
+    main()
