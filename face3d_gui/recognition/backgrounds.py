@@ -38,9 +38,39 @@ class SiftBackground:
 
 
 @dataclass(frozen=True, eq=False)
+class Atlas:
+    """The average training face, on the coarse grid that `robust` compares faces on."""
+
+    target: Floats  # The normals that faces are warped to, and how surely the face is there.
+    mean: Floats  # Of each layer; NaN where few faces reach.
+
+
+@dataclass(frozen=True, eq=False)
+class Discriminants:
+    """For each region of one family, the directions that tell people apart."""
+
+    family: str
+    centres: Floats  # Regions × features.
+    projections: Floats  # Regions × features × directions.
+    weight: float  # Of each region. Over all families they add up to 1.
+
+
+@dataclass(frozen=True, eq=False)
+class RegionModel:
+    families: tuple[Discriminants, ...]
+    # The share of fine detail's variance that belongs to the person: high for a good scanner.
+    repeatability: float
+    blends: Floats  # Random mixes of all the training scans, which stand in for impostors.
+    expression_centre: Floats
+    expression_axes: Floats  # Scaled so that the training faces have unit variance along each.
+
+
+@dataclass(frozen=True, eq=False)
 class RobustBackground:
     settings: Settings
     gmm: GmmBackground
+    atlas: Atlas
+    regions: RegionModel
 
 
 Background = GmmBackground | PcaBackground | SiftBackground | RobustBackground

@@ -15,7 +15,7 @@ def cut_blocks(face: Face, settings: Settings) -> BlockView:
     image = represent(face, settings.representation)
     channels = image.transpose(2, 0, 1)
     size, step = settings.block, settings.step
-    known = np.isfinite(channels).all(axis=0)
+    known = np.isfinite(channels[0])
     whole = _whole_blocks(known, size, step)
     spectra = [
         block_dct(np.where(known, channel, np.float32(0)), size, step, settings.coefficients)

@@ -3,24 +3,25 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
 from face3d_gui.arrays import Floats, Ints, Mask
 from face3d_gui.errors import InputError
 from face3d_gui.geometry.face import Face
-from face3d_gui.recognition import methods
-from face3d_gui.recognition.backgrounds import Background, PcaBackground
+from face3d_gui.recognition import methods, robust
+from face3d_gui.recognition.backgrounds import Background, PcaBackground, RobustBackground
 from face3d_gui.recognition.calibration import FEWEST_PEOPLE, Calibration
+from face3d_gui.recognition.people import some_people
 from face3d_gui.recognition.progress import Map, Step, Watch, spans, unwatched
 
 GROUPS = 4  # Every two of them are held out together once, so every pair of people is.
 _PEOPLE_THAT_DILUTE = 40  # From here on, a UBM hardly knows who was in it.
-_MOST_SCANS = 1500  # Held out and scored, which bounds the table of scores.
 _QUANTILES = 2000
 
 # The background learnt from the marked faces alone, and every face's template under it.
-Refit = Callable[[Mask], tuple[Background, Floats]]
+Refit = Callable[[Mask], tuple[Any, Floats]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,24 +42,26 @@ def calibrate(
     map: Map = map,
     watch: Watch = unwatched,
 ) -> Calibration:
-    # Numbered in order of appearance, so that names have no effect.
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(subjects))}
-    people = np.array([numbers[name] for name in subjects])
-    if len(numbers) < FEWEST_PEOPLE:
+    chosen, people = some_people(subjects, background.settings.seed)
+    faces, templates, count = (
+        [faces[i] for i in chosen],
+        templates[chosen],
+        int(people.max(initial=-1)) + 1,
+    )
+    if count < FEWEST_PEOPLE:
         raise InputError(
             f"setting a threshold needs usable scans of at least {FEWEST_PEOPLE} people, "
-            f"and there are {len(numbers)}; a dozen or more is better"
+            f"and there are {count}; a dozen or more is better"
         )
-    rng = np.random.default_rng(background.settings.seed)
-    groups = (rng.permutation(len(numbers)) % GROUPS)[people]
-    scored = rng.permutation(len(people)) < _MOST_SCANS
+    groups = people % GROUPS
+    watch(Step("Calibrating on held-out people", 0, 1))
     refit = _refitter(faces, people, background, templates, map)
     folds = list(combinations(range(GROUPS), 2))
     single, pooled = [], []
     for done, fold in enumerate(folds):
         watch(Step("Calibrating on held-out people", done, len(folds)))
         held = np.isin(groups, fold)
-        one, several = _trials(*refit(~held), people, ~held, np.flatnonzero(held & scored), map)
+        one, several = _trials(*refit(~held), people, held, map)
         single.append(one)
         pooled.append(several)
     watch(Step("Calibrating on held-out people", len(folds), len(folds)))
@@ -68,7 +71,12 @@ def calibrate(
 def _refitter(
     faces: Sequence[Face], people: Ints, background: Background, templates: Floats, map: Map
 ) -> Refit:
-    if people.max() >= _PEOPLE_THAT_DILUTE and not isinstance(background, PcaBackground):
+    if isinstance(background, RobustBackground):
+        supervectors = robust.supervectors(background, templates)
+        refit_gmm = _refitter(faces, people, background.gmm, supervectors, map)
+        relearn = robust.relearner(background, faces, people, map)
+        return lambda kept: relearn(kept, *refit_gmm(kept))
+    if people.max() + 1 >= _PEOPLE_THAT_DILUTE and not isinstance(background, PcaBackground):
         return lambda kept: (background, templates)
 
     def refit(kept: Mask) -> tuple[Background, Floats]:
@@ -85,10 +93,10 @@ def _refitter(
 
 
 def _trials(
-    background: Background, templates: Floats, people: Ints, kept: Mask, held: Ints, map: Map
+    background: Background, templates: Floats, people: Ints, held: Mask, map: Map
 ) -> tuple[Trials, Trials]:
     """Held-out people enrolled from each one scan, and as impostors' targets from all of theirs."""
-    cohort = methods.make_cohort(background, templates[kept], map=map)
+    cohort = methods.make_cohort(background, templates[~held], map=map)
     probes, scanned = templates[held], people[held]
     persons = np.unique(scanned)
     clients = [*probes[:, None], *(probes[scanned == person] for person in persons)]
@@ -99,10 +107,10 @@ def _trials(
         return methods.score(background, references, probes)
 
     scores = np.vstack(list(map(score, spans(len(clients), 32))))
-    rows, columns = np.nonzero(~np.eye(len(held), dtype=bool))
+    rows, columns = np.nonzero(~np.eye(len(probes), dtype=bool))
     single = Trials(scores[rows, columns], scanned[rows], scanned[columns])
     rows, columns = np.nonzero(persons[:, None] != scanned)
-    return single, Trials(scores[len(held) + rows, columns], persons[rows], scanned[columns])
+    return single, Trials(scores[len(probes) + rows, columns], persons[rows], scanned[columns])
 
 
 def _joined(trials: list[Trials]) -> Trials:

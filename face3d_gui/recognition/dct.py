@@ -17,7 +17,7 @@ def zigzag(size: int, count: int) -> Ints:
 def cosines(size: int) -> Floats:
     """The orthonormal DCT-II, one frequency a row."""
     basis: Floats = np.cos(np.pi * np.outer(np.arange(size), np.arange(size) + 0.5) / size)
-    return basis / np.linalg.norm(basis, axis=1, keepdims=True)
+    return np.asarray(basis / np.linalg.norm(basis, axis=1, keepdims=True))
 
 
 @lru_cache(maxsize=16)
@@ -46,4 +46,4 @@ def inverse_dct(coefficients: Floats, size: int) -> Floats:
     """The block that has these first coefficients and no others."""
     vertical, horizontal = zigzag(size, len(coefficients))
     basis = cosines(size)
-    return (basis[vertical].T * coefficients) @ basis[horizontal]
+    return np.asarray((basis[vertical].T * coefficients) @ basis[horizontal])

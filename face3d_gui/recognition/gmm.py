@@ -27,7 +27,7 @@ def fit(
     samples = [Sample(vectors, map) for vectors in _sample_blocks(faces, settings, map, watch)]
     rng = np.random.default_rng(settings.seed)
     sizes = [len(sample.terms) for sample in samples]
-    mixtures = []
+    mixtures: list[Mixture] = []
     for sample, size in zip(samples, sizes, strict=True):
         watch(Step("Clustering blocks", len(mixtures), len(samples)))
         mixtures.append(sample.kmeans(min(settings.mixtures, size // BLOCKS_PER_MIXTURE), rng))
@@ -101,7 +101,7 @@ def _modelled(background: GmmBackground, face: Face) -> tuple[BlockView, Mask]:
             f"and {FEWEST_BLOCKS} are needed"
         )
     if background.settings.has("rem"):
-        return blocks, members(blocks) & np.logical_not(_rate(background, blocks).rejected)
+        return blocks, members(blocks) & ~np.asarray(_rate(background, blocks).rejected)
     return blocks, members(blocks)
 
 

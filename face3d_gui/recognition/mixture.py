@@ -12,7 +12,7 @@ from face3d_gui.recognition.progress import Map, spans
 
 KMEANS_STEPS = 8
 VARIANCE_FLOOR = 1e-3  # As a share of the feature's variance over all vectors.
-_CHUNK_CELLS = 2**16  # Mixtures × vectors that stay in the cache.
+_CHUNK_CELLS = 2**17  # Mixtures × vectors that stay in the cache.
 _TASK_CELLS = 2**21
 
 
@@ -135,7 +135,7 @@ class Sample:
             scaled = means / self.variance
             nearness = np.column_stack([-(means * scaled).sum(axis=1) / 2, scaled])
             task = partial(_cluster_sums, np.ascontiguousarray(nearness.T, np.float32))
-            totals = sum(self.map(task, self._tasks(count)))
+            totals = np.sum(list(self.map(task, self._tasks(count))), axis=0)
             means = np.where(totals[:, :1] > 0, totals[:, 1 : self.width + 1], means)
             means /= np.maximum(totals[:, :1], 1)
         return self._estimate(totals)

@@ -53,7 +53,7 @@ def _centred(background: PcaBackground, face: Face) -> Floats:
 
 
 def _unit(vector: Floats) -> Floats:
-    return np.asarray(vector / max(np.linalg.norm(vector), 1e-20), np.float32)
+    return np.asarray(vector / (np.linalg.norm(vector) + 1e-20), np.float32)
 
 
 def describe(background: PcaBackground, face: Face) -> Floats:
@@ -72,7 +72,7 @@ def score(background: PcaBackground, references: Floats, probes: Floats) -> Floa
 
 def contributions(background: PcaBackground, reference: Floats, face: Face) -> tuple[Floats, float]:
     centred = _centred(background, face)
-    length = max(np.linalg.norm(background.projection @ centred), 1e-20)
+    length = np.linalg.norm(background.projection @ centred) + 1e-20
     terms = np.zeros(background.mean.shape)
     terms[np.isfinite(background.mean)] = reference @ background.projection * centred / length
     return terms.sum(axis=2), 0.0

@@ -30,7 +30,7 @@ def _keypoints(image: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats
     grey = np.nan_to_num(255 * (image - low) / (high - low), nan=128).clip(0, 255).astype(np.uint8)
     channels = [np.ascontiguousarray(channel) for channel in grey.transpose(2, 0, 1)]
     sift = cv2.SIFT.create(contrastThreshold=0.005, edgeThreshold=20, sigma=SIGMA)
-    inner = cv2.erode(known.astype(np.uint8), np.ones((5, 5), np.uint8))
+    inner = cv2.erode(np.asarray(known, np.uint8), np.ones((5, 5), np.uint8))
     # Faces are upright, so a point that was found at several orientations is kept once.
     found = {(*p.pt, p.size): p for channel in channels for p in sift.detect(channel, inner)}
     points = [found[key] for key in sorted(found, key=lambda key: (-found[key].response, key))]

@@ -75,7 +75,7 @@ def _optimize(
     count, total = len(gram), len(dual)
     bits = residual.view(np.int32)
     lowest, highest = np.int64(-(2**63)), np.int64(2**63 - 1)
-    up = down = 0
+    up = down = np.int64(0)
     for _ in range(_MOST_STEPS):
         # An integer that sorts like the float, with the index below it: this search vectorizes.
         top, bottom = lowest, highest

@@ -1,0 +1,19 @@
+"""Training faces made to pull faces, since most training sets are all neutral."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from face3d_gui.geometry.face import Face, image_axes
+from face3d_gui.geometry.raster import draw, grid_triangles
+from face3d_gui.synthetic.expressions import EXPRESSIONS, displacement
+
+_PULLED = [expression for expression in EXPRESSIONS if expression != "neutral"]
+
+
+def with_expression(face: Face, rng: np.random.Generator) -> Face:
+    grid, known = face.points(), np.isfinite(face.depth)
+    grid[known] += displacement(grid[known], _PULLED[rng.integers(len(_PULLED))], rng)
+    triangles, values = grid_triangles(grid, face.seen.astype(np.float32), np.inf, np.inf)
+    depth, seen = draw(grid.reshape(-1, 3), triangles, values, *image_axes(face.pitch))
+    return replace(face, depth=depth, seen=seen > 0)
