@@ -1,25 +1,35 @@
 """The one error that users are meant to read, and the log of all others."""
 
-import time
-import traceback
+import logging
 from contextlib import suppress
+from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from platformdirs import user_log_path
+import platformdirs
 
 
 class InputError(Exception):
     """Something the user gave can't be used. The message names it and the cause."""
 
 
-def log_unexpected(details: str = "") -> Path:
-    """Add these details, or the exception being handled, to the log file. Returns the file."""
-    file = user_log_path("face3d", appauthor=False) / "errors.log"
-    with suppress(OSError):  # There is nowhere left to report that.
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.touch(0o600)
-        with file.open("a", encoding="utf-8", errors="backslashreplace") as stream:
-            print(
-                time.strftime("%Y-%m-%d %H:%M:%S"), details or traceback.format_exc(), file=stream
-            )
-    return file
+def log_file() -> Path:
+    return platformdirs.user_log_path("face3d", appauthor=False) / "face3d.log"
+
+
+def start_log() -> None:
+    with suppress(OSError):  # The log then goes to standard error.
+        log_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        log_file().touch(0o600)
+        handler = RotatingFileHandler(log_file(), maxBytes=500_000, backupCount=1, encoding="utf-8")
+        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+        logging.getLogger("face3d_gui").addHandler(handler)
+
+
+def unexpected(what: str) -> str:
+    return f"Something went wrong ({what}). Nothing stored was lost. Details are in {log_file()}"
+
+
+def logged(error: BaseException) -> str:
+    """Log an error that is our fault, and return what to tell the user."""
+    logging.getLogger(__name__).error("Unexpected error", exc_info=error)
+    return unexpected(type(error).__name__)

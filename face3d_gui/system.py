@@ -21,3 +21,7 @@ DEBIAN_PACKAGES = (
     "libxcb-shape0",
     "libxkbcommon-x11-0",
 )
+INSTALL_ADVICE = (
+    "On Debian or Ubuntu, this installs what it needs:\n"
+    f"  sudo apt-get install {' '.join(DEBIAN_PACKAGES)}"
+)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from face3d_gui.cli.console import BAD_INPUT, warn
 from face3d_gui.cli.parser import parse
-from face3d_gui.errors import InputError, log_unexpected
+from face3d_gui.errors import InputError, logged, start_log
 
 INTERRUPTED = 130
 OUR_FAULT = 70
@@ -30,5 +30,6 @@ def run(words: Sequence[str]) -> int:
         return INTERRUPTED
     except Exception as error:
         # Python's own status for this would be 1, which means "rejected".
-        warn(f"face3d: something went wrong ({error!r}). The details are in {log_unexpected()}")
+        start_log()
+        warn(f"face3d: {logged(error)}")
         return OUR_FAULT

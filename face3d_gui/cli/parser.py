@@ -6,7 +6,16 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from face3d_gui import __version__
-from face3d_gui.cli import deciding, evaluating, inspection, keeping, options, training, window
+from face3d_gui.cli import (
+    deciding,
+    doctor,
+    evaluating,
+    inspection,
+    keeping,
+    options,
+    training,
+    window,
+)
 
 Command = Callable[[Namespace], int]
 
@@ -30,6 +39,7 @@ COMMANDS: dict[str, tuple[Command, Callable[[ArgumentParser], None]]] = {
     "export-model": (keeping.export_model, keeping.file_options),
     "import-model": (training.import_model, training.import_model_options),
     "cache": (keeping.cache, keeping.cache_options),
+    "doctor": (doctor.doctor, lambda parser: None),
     "settings": (training.print_settings, options.add_settings),
 }
 

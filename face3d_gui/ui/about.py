@@ -4,8 +4,8 @@ from PySide6.QtCore import qVersion
 from PySide6.QtWidgets import QWidget
 
 from face3d_gui import __version__
+from face3d_gui.errors import log_file
 from face3d_gui.ui import opengl
-from face3d_gui.ui.error_log import log_file
 from face3d_gui.ui.widgets.controls import column, row
 from face3d_gui.ui.widgets.dialogs import Dialog
 from face3d_gui.ui.widgets.panels import Card, Facts, Glyph

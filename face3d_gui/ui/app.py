@@ -8,18 +8,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from face3d_gui.errors import InputError
+from face3d_gui.errors import InputError, start_log
+from face3d_gui.system import INSTALL_ADVICE
 from face3d_gui.ui import error_log
 
 if TYPE_CHECKING:
     from face3d_gui.ui.window import MainWindow
-
-_PACKAGES = (
-    "libgl1 libegl1 libglx-mesa0 libegl-mesa0 libgl1-mesa-dri libglib2.0-0 libdbus-1-3 "
-    "libfontconfig1 libx11-xcb1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 "
-    "libxcb-image0 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-glx0"
-)
-_INSTALL = f"On Debian or Ubuntu, this installs what it needs:\n  sudo apt-get install {_PACKAGES}"
 
 
 def run(
@@ -30,7 +24,7 @@ def run(
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
-        print(f"face3d can't open its window: {error}\n{_INSTALL}", file=sys.stderr)
+        print(f"face3d can't open its window: {error}\n{INSTALL_ADVICE}", file=sys.stderr)
         return 2
 
     def heard(kind: QtMsgType, context: object, message: str) -> None:
@@ -39,7 +33,7 @@ def run(
             os._exit(2)
         logging.getLogger(__name__).warning("Qt: %s", message)
 
-    error_log.start_log()
+    start_log()
     qInstallMessageHandler(heard)
     app = QApplication.instance() or QApplication(["face3d"])
     app.setOrganizationName("face3d")
@@ -106,5 +100,5 @@ def _fatal(message: str) -> str:
         return "face3d can't open its window: there is no display. See face3d --help for commands."
     return (
         "face3d can't open its window: the display can't be reached, or a system library is "
-        f"missing.\n{_INSTALL}"
+        f"missing.\n{INSTALL_ADVICE}"
     )

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from face3d_gui.engine import Progress
 from face3d_gui.engine.worker import Done, Event, Failed, Partial, Ticket, Worker
-from face3d_gui.ui.error_log import unexpected
+from face3d_gui.errors import unexpected
 
 Callback = Callable[[Any], object] | None
 
