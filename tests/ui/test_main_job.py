@@ -57,13 +57,10 @@ def evaluate(window, settle, answer, quick):
     answer(lambda dialog: (make_quick(dialog.findChild(SettingsForm), quick), click(dialog.ok)))
     click(page.form.settings_button)
     tick_only(page.form.variants, "gmm")
-    marks = []
-    page.plots.changed.connect(lambda: marks.append(page.plots.provisional.text()))
     click(page.form.run)
     settle(window)
-    assert not page.plots.provisional.isVisible()
     _, saved = runs.load_trial(window.session.workspace, page.plots.current.trial_id)
-    return page, saved, marks
+    return page, saved
 
 
 def test_generated_scans(window, settle, answer, monkeypatch, corpus, records, strangers, quick):
@@ -94,8 +91,8 @@ def test_generated_scans(window, settle, answer, monkeypatch, corpus, records, s
     assert impostor.decision == "reject" and page.decision.verdict.text() == "Rejected"
     assert np.nanmean(np.abs(page.comparison.views[0].overlay.values)) > near
 
-    page, saved, marks = evaluate(window, settle, answer, quick)
-    assert "Provisional" in marks and page.plots.synthetic.isVisible()
+    page, saved = evaluate(window, settle, answer, quick)
+    assert page.plots.synthetic.isVisible()
     assert page.plots.current.result.measurement.eer.value < 0.15
     rows = {entry.record.source.path: row for row, entry in enumerate(saved.entries)}
     assert saved.scores[rows[own[0]], rows[own[1]]] == pytest.approx(genuine.score, abs=1e-3)
@@ -117,7 +114,7 @@ def test_kinect_scans(window, settle, answer, monkeypatch, shared, quick):
         attempt = verify(window, settle, probe, name)
         assert attempt.decision == ("accept" if attempt.score >= attempt.threshold else "reject")
 
-    _, saved, _ = evaluate(window, settle, answer, quick)
+    _, saved = evaluate(window, settle, answer, quick)
     subjects = np.array([entry.record.subject for entry in saved.entries])
     pairs = saved.table.counted() & saved.table.compared()
     assert roc_auc_score((subjects[:, None] == subjects)[pairs], saved.scores[pairs]) > 0.7
@@ -170,7 +167,7 @@ def test_cancel_leaves_the_workspace_usable(make_window, trained, strangers, set
     window, before = make_window(trained), models.required(trained).file
     model = go(window, "model")
     model.form.parameters.editors["em_steps"].setValue(200)
-    model.form.parameters.editors["mixtures"].setValue(1024)
+    model.form.parameters.editors["mixtures"].setValue(256)
     click(model.form.train)
     qtbot.waitUntil(lambda: len(model.likelihood.values) > 0, timeout=PATIENCE)
     click(window.job_bar.cancel)
@@ -181,11 +178,15 @@ def test_cancel_leaves_the_workspace_usable(make_window, trained, strangers, set
 
     page = go(window, "evaluate")
     tick_only(page.form.variants, "pca", "sift")
+    page.form.division.choose("folds")
+    marks, plots = [], page.plots
+    plots.changed.connect(lambda: marks.append((plots.provisional.text(), plots.current.trial_id)))
     click(page.form.run)
     qtbot.waitUntil(lambda: any(line.trial_id for line in page.plots.lines), timeout=PATIENCE)
     window.job_bar.cancel_job()
     settle(window)
     assert page.plots.lines[0].result.settings.variant == "pca"
+    assert marks[0] == ("Provisional", None) and not plots.provisional.isVisible()
     assert not any(line.result.provisional for line in page.plots.lines)
     assert page.form.run.isEnabled()
     assert verify(window, settle, strangers[0][1], "person-a").decision == "accept"
