@@ -13,7 +13,7 @@ HEADS = 10
 WHOLE = 20  # Neighbours within 2.5 cells. An unbroken surface has about 25.
 HEAD_RADIUS = 85.0  # mm
 HEAD_REACH = 170.0  # mm from a place on a head to the far side of its face.
-TIPS = 24  # For each head.
+TIPS = 100  # For each head.
 TIP_RADIUS = 22.0  # mm: the scale at which a nose stands out.
 
 
@@ -47,12 +47,12 @@ def around_point(cloud: Cloud, centre: Floats) -> Cloud:
 
 
 def nose_tips(cloud: Cloud) -> Floats:
-    """The points that stand out most from those around them."""
+    """The points that stand out most from those around them, in that order."""
     coarse = thinned(cloud.points, 9.0)
     counts, offsets, normals = neighbourhoods(coarse, cloud.points, TIP_RADIUS)
     # An edge is off centre too, but only a tip also stands out of its neighbours' plane.
     height = np.linalg.norm(offsets, axis=1) + np.abs((offsets * normals).sum(1))
-    return _peaks(cloud.points, height * (counts >= 6), TIPS + len(cloud.points) // 400, 18.0)
+    return _peaks(cloud.points, height * (counts >= 6), TIPS, 18.0)
 
 
 def pointing(cloud: Cloud, tips: Floats) -> Floats:

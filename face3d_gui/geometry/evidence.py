@@ -5,7 +5,7 @@ import numpy as np
 from face3d_gui.arrays import Floats, Ints
 from face3d_gui.compiled import compiled
 from face3d_gui.geometry.register import transformed
-from face3d_gui.geometry.template import EGG, NORMAL, PATCH, PLANE, WEIGHT, partner
+from face3d_gui.geometry.template import CENTRAL, EGG, NORMAL, PATCH, PLANE, WEIGHT, partner
 
 TOLERANCE = 5.0  # mm by which faces differ from the mean; twice that toward the hair.
 FACING = 0.35  # The least cosine to the line of sight at which a sensor surely sees skin.
@@ -14,12 +14,18 @@ SIZE_RANGE = 0.36  # The logarithm of how much larger or smaller than the mean a
 FILLED = 0.3  # Of the points that a patch could hold, for it to count as covered.
 
 
-def scores(evidence: Floats, poses: Floats) -> Floats:
+def scores(evidence: Floats, poses: Floats, *, rough: bool) -> Floats:
     """From 0 to 1, for rows that `measure` wrote."""
     likeness, relief, agreement, fitting, coverage, clear, skull, exposure = evidence.clip(0, 1).T
     growth = np.log(np.linalg.norm(poses[:, 0, :3], axis=1) + 1e-9)
     shape = likeness * np.sqrt(relief) * agreement * fitting
-    setting = coverage * np.sqrt(clear) * np.maximum(skull, CROPPED) * exposure
+    # A face that is only roughly placed leaves gaps.
+    setting = (
+        coverage ** (1 if rough else 3)
+        * np.sqrt(clear)
+        * np.maximum(skull, CROPPED)
+        * exposure**1.5
+    )
     return np.asarray(np.sqrt(shape * setting * np.exp(-((growth / SIZE_RANGE) ** 8))))
 
 
@@ -83,23 +89,26 @@ def measure(
         agree += weight * np.exp((outward * (mx * nx + my * ny + mz * nz) - 1) / 0.08)
         mx, my, mz = outward * mx - ex, outward * my - ey, outward * mz - ez
         nx, ny, nz = nx - ex, ny - ey, nz - ez
-        both += weight * fit * (mx * nx + my * ny + mz * nz)
-        own += weight * fit * (mx * mx + my * my + mz * mz)
-        heads += weight * fit * (nx * nx + ny * ny + nz * nz)
+        fit *= head[k, CENTRAL] + 0.1 * weight
+        both += fit * (mx * nx + my * ny + mz * nz)
+        own += fit * (mx * mx + my * my + mz * mz)
+        heads += fit * (nx * nx + ny * ny + nz * nz)
 
     if not np.isnan(sensor[0]):
         vx, vy, vz = transformed(pose, sensor[0], sensor[1], sensor[2])
     length = np.sqrt(vx * vx + vy * vy + vz * vz)
-    front = face = covered = rest = backed = 1e-9
+    front = face = wanted = covered = rest = backed = 1e-9
     for p in range(len(patches)):
         count, weight = patches[p, 3], patches[p, 4]
         front += count * weight * (patches[p, 2] > FACING)
         if (patches[p, 0] * vx + patches[p, 1] * vy + patches[p, 2] * vz) / length > FACING:
             face += count * weight
-            covered += weight * min(count, skin[p] * area / FILLED)
+            stress = weight + 3 * patches[p, 5]
+            wanted += stress * count
+            covered += stress * min(count, skin[p] * area / FILLED)
             if weight < 0.3:
                 rest, backed = rest + count, backed + min(count, solid[p] * area / FILLED)
     if on * area > 20 and vz / length > -0.3:
         out[0], out[1], out[2] = both / np.sqrt(own * heads), both / heads, agree / close
-        out[3], out[4], out[5] = on / close, covered / face, close / (close + stray)
+        out[3], out[4], out[5] = on / close, covered / wanted, close / (close + stray)
         out[6], out[7] = backed / rest, face / front

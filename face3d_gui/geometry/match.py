@@ -10,13 +10,14 @@ from face3d_gui.geometry.cloud import Cloud
 from face3d_gui.geometry.evidence import measure, scores
 from face3d_gui.geometry.register import add_pair, advance, transformed
 from face3d_gui.geometry.rigid import origin_of
-from face3d_gui.geometry.template import NORMAL, PLANE, WEIGHT, partner, template
+from face3d_gui.geometry.template import CENTRAL, NORMAL, PLANE, WEIGHT, partner, template
 
 NEARBY = 160.0  # mm from a guessed nose within which points bear on it.
 # How far a point may lie from the head and still pull, in mm, at each step.
 ROUGH = np.array([24.0, 20, 17, 14, 12, 12])
 CLOSE = np.array([12.0, 12, 11, 10, 10, 10, 10, 10, 10])
 FINE = 18.0  # Wider, so that the final pose hangs on the whole face and not on a few close parts.
+FOCUS = 2.0  # Extra weight on the nose and eyes while searching: a beard or a grimace would pull.
 SETTLED = 0.05  # mm that a step moves the face.
 
 
@@ -50,7 +51,7 @@ def try_poses(
     noses = np.ascontiguousarray(np.linalg.inv(poses)[:, :3, 3])
     tolerances, most = (ROUGH, 120) if rough else (CLOSE, 400)
     evidence = _try(*cloud, poses, noses, sensor, tolerances, most, *head)
-    return poses, scores(evidence, poses)
+    return poses, scores(evidence, poses, rough=rough)
 
 
 def fit_head(points: Floats, start: Floats, iterations: int) -> tuple[Floats, Floats]:
@@ -60,7 +61,7 @@ def fit_head(points: Floats, start: Floats, iterations: int) -> tuple[Floats, Fl
     poses, errors, motion = [], [], np.inf
     while True:
         poses.append(pose.copy())
-        errors.append(_pair_up(points, used, pose, FINE, head.table, head.nearest, system))
+        errors.append(_pair_up(points, used, pose, FINE, 0.0, head.table, head.nearest, system))
         if motion < SETTLED or len(poses) > iterations:
             return np.array(poses), np.array(errors)
         motion = advance(pose, system, 6)
@@ -122,7 +123,7 @@ def _align(
     for step in range(len(tolerances)):
         if step % 3 == 0:
             used = _on_face(points, near, pose, most, head, nearest)
-        _pair_up(points, used, pose, tolerances[step], head, nearest, system)
+        _pair_up(points, used, pose, tolerances[step], FOCUS, head, nearest, system)
         # Size is left until the pose is near: a wrong guess would shrink to nothing.
         advance(pose, system, 7 if tolerances[step] < 15 else 6)
 
@@ -149,6 +150,7 @@ def _pair_up(
     used: Ints,
     pose: Floats,
     tolerance: float,
+    focus: float,
     head: Floats,
     nearest: Ints,
     system: Floats,
@@ -164,7 +166,8 @@ def _pair_up(
         nx, ny, nz = head[k, NORMAL], head[k, NORMAL + 1], head[k, NORMAL + 2]
         distance = x * nx + y * ny + z * nz - head[k, PLANE]
         if abs(distance) < tolerance:
-            weight = head[k, WEIGHT] * (1 - (distance / tolerance) ** 2) ** 2
+            weight = head[k, WEIGHT] + focus * head[k, CENTRAL]
+            weight *= (1 - (distance / tolerance) ** 2) ** 2
             add_pair(system, x, y, z, nx, ny, nz, distance, weight)
             squares, total = squares + weight * distance**2, total + weight
     return float(np.sqrt(squares / total)) if total else tolerance

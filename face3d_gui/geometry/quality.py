@@ -72,7 +72,7 @@ def _problems(m: dict[str, float]) -> Iterator[tuple[int, str]]:
     yield _level(missing, 0.15, 0.35, 0.6), holes
     shift = m.get("movement", 0)
     yield _level(shift, 2.6, 5), f"subject moved: rows are up to {shift:.1f} mm out of line"
-    yield _level(-m["match"], -0.3, -0.25), f"poor fit: it matches a face by {m['match']:.2f} of 1"
+    yield _level(-m["match"], -0.27, -0.22), f"poor fit: it matches a face by {m['match']:.2f} of 1"
     yield (
         max(_level(m["offset"], 15, 25, 40), _level(m["tilt"], 15, 25, 45)),
         f"poor fit: the range image is {m['offset']:.0f} mm and {m['tilt']:.0f}° off the face",

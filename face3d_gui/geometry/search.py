@@ -11,11 +11,11 @@ from face3d_gui.geometry.cloud import Cloud
 from face3d_gui.geometry.match import Match, try_poses
 from face3d_gui.geometry.rigid import turned
 
-FOUND = 0.2  # The least score of a face.
+FOUND = 0.175  # The least score of a face.
 LIKELY = 0.28  # Nothing but a face scores this.
 CERTAIN = 0.36  # A face that scores this has no better pose to be found.
 ON_ITS_SIDE = 0.7  # What is left of the score of a face that isn't upright where it should be.
-FINALISTS = 10
+FIRST_TIPS, FINALISTS = 28, 12
 CLICK_ERROR = 20.0  # mm from a clicked nose tip that a match may put its own.
 UPRIGHT = np.array([turned(*a) for a in product((0, -40, 40, -80, 80), (0, -35, 35))])
 ROLLS = np.array([turned(0, 0, roll) for roll in range(0, 360, 45)])
@@ -33,8 +33,7 @@ def search(
     for head in heads(cloud) if nose is None else [around_point(cloud, nose)]:
         for poses, enough in _waves(head, upright, nose):
             poses, scores = try_poses(head, poses, sensor, rough=True)
-            finalists = poses[np.argsort(-scores, kind="stable")[:FINALISTS]]
-            for match in refined(head, finalists, sensor):
+            for match in refined(head, _finalists(poses, scores), sensor):
                 if nose is None or np.linalg.norm(match.nose - nose) < CLICK_ERROR:
                     fallen = upright and match.rigid[1, 1] < 0.4
                     matches.append(Match(match.pose, match.score * (ON_ITS_SIDE if fallen else 1)))
@@ -51,27 +50,41 @@ def refined(cloud: Cloud, poses: Floats, sensor: Floats | None) -> list[Match]:
     return [Match(p, score) for p, score in zip(poses, scores.tolist(), strict=True) if score > 0]
 
 
+def _finalists(poses: Floats, scores: Floats) -> Floats:
+    """The best poses that differ: many guesses end up at the same one."""
+    poses = poses[
+        np.argsort(-scores, kind="stable")[: min(8 * FINALISTS, np.count_nonzero(scores))]
+    ]
+    places = np.linalg.inv(poses)[:, :3] @ np.array([[0, 0, 0, 1.0], [0, 40, -40, 1]]).T
+    apart = np.abs(places[:, None] - places).max((2, 3), initial=0)
+    return poses[~np.tril(apart < 4, -1).any(1)][:FINALISTS]
+
+
 def _waves(cloud: Cloud, upright: bool, nose: Floats | None) -> Iterator[tuple[Floats, float]]:
     """Guessed poses, each lot with the score that makes the later ones needless."""
-    tips = nose_tips(cloud) if nose is None else nose[None].astype(np.float32)
+    every = nose_tips(cloud) if nose is None else nose[None].astype(np.float32)
     if upright:
-        yield _poses(tips[:3, None], UPRIGHT[None, :1]), CERTAIN
-    directions = pointing(cloud, tips)
-    if upright:
-        likely = directions @ UPRIGHT[:, 2].T > 0.4
-        yield _poses(tips[:, None], UPRIGHT[None])[likely.ravel()], LIKELY
-    if upright and nose is None:  # For a nose that is blunt or missing.
+        yield _poses(every[:3, None], UPRIGHT[None, :1]), CERTAIN
+        yield _upright(cloud, every[:FIRST_TIPS]), LIKELY
+    if upright and nose is None:
+        # Tufts of hair can all stand out more than a nose, and a nose can be blunt or missing.
         spots, normals = bulges(cloud)
-        likely = normals @ UPRIGHT[:, 2].T > 0.75
-        yield (
-            _poses(spots[:, None] + 12 * UPRIGHT[:, 2], UPRIGHT[None])[likely.ravel()],
-            1.15 * FOUND,
-        )
-    rolled = ROLLS @ _facing(directions)[:, None]
-    yield _poses(tips[:, None], rolled), LIKELY
-    if not upright:  # A nose seen from one side seems to point to the other.
-        for sideways in (turned(45), turned(-45)):
-            yield _poses(tips[:, None], sideways @ rolled), LIKELY
+        blind = _poses(spots[:, None] + 12 * UPRIGHT[:, 2], UPRIGHT[None])
+        blind = blind[(normals @ UPRIGHT[:, 2].T > 0.75).ravel()]
+        yield np.concatenate([_upright(cloud, every[FIRST_TIPS:]), blind]), 1.25 * FOUND
+    tips = every[:FIRST_TIPS, None]
+    rolled = ROLLS @ _facing(pointing(cloud, tips[:, 0]))[:, None]
+    yield _poses(tips, rolled), LIKELY
+    if not upright:
+        # A nose seen from one side seems to point to the other.
+        yield _poses(tips, np.concatenate([turned(45) @ rolled, turned(-45) @ rolled], 1)), LIKELY
+        rest = every[FIRST_TIPS:]
+        yield _poses(rest[:, None], ROLLS @ _facing(pointing(cloud, rest))[:, None]), LIKELY
+
+
+def _upright(cloud: Cloud, tips: Floats) -> Floats:
+    likely = pointing(cloud, tips) @ UPRIGHT[:, 2].T > 0.4
+    return np.asarray(_poses(tips[:, None], UPRIGHT[None])[likely.ravel()])
 
 
 def _facing(directions: Floats) -> Floats:

@@ -21,14 +21,15 @@ EGG_RADIUS = 38.0  # mm. At this scale a head has no nose, eyes or chin.
 
 PATCH_WIDTH = 13.0
 # The columns of a template's table.
-NORMAL, PLANE, WEIGHT, EGG, PATCH = 0, 3, 4, 5, 8
+NORMAL, PLANE, WEIGHT, EGG, PATCH, CENTRAL = 0, 3, 4, 5, 8, 9
 
 
 class Template(NamedTuple):
     # For each point of the head: its outward normal; that times its position; a weight that is 1
-    # mid-face and less where hair or a collar may be; a featureless head's normal; and its patch.
+    # mid-face and less where hair or a collar may be; a featureless head's normal; its patch; and
+    # a weight for the nose and eyes alone, which no beard or grimace hides.
     table: Floats
-    patches: Floats  # Mean normal, count of points and mean weight.
+    patches: Floats  # Mean normal, count of points and the two mean weights.
     nearest: Ints  # For each voxel, the nearest point, or -1 beyond REACH.
 
 
@@ -51,14 +52,16 @@ def template() -> Template:
     normals *= np.sign((normals * outward).sum(1, keepdims=True))
     egg = neighbourhoods(surface.points, points, EGG_RADIUS)[2]
     egg *= np.sign((egg * (points - (0, 0, -95))).sum(1, keepdims=True))
-    weights = _weights(points)
+    weights, central = _oval(points, -2, (85, 88, 95)), _oval(points, 15, (52, 60, 70))
 
     centres = thinned(points, PATCH_WIDTH)
     patch = ((centres**2).sum(1) - 2 * points @ centres.T).argmin(1)
     counts = np.bincount(patch, minlength=len(centres))
-    means = [np.bincount(patch, v, len(centres)) / counts.clip(1) for v in (*normals.T, weights)]
-    table = np.column_stack([normals, (normals * points).sum(1), weights, egg, patch])
-    return Template(table, np.column_stack([*means[:3], counts, means[3]]), nearest)
+    means = [
+        np.bincount(patch, v, len(centres)) / counts.clip(1) for v in (*normals.T, weights, central)
+    ]
+    table = np.column_stack([normals, (normals * points).sum(1), weights, egg, patch, central])
+    return Template(table, np.column_stack([*means[:3], counts, *means[3:]]), nearest)
 
 
 @compiled
@@ -69,10 +72,10 @@ def partner(nearest: Ints, x: float, y: float, z: float) -> int:
     return -1
 
 
-def _weights(points: Floats) -> Floats:
-    x, y, z = points.T
-    outward = np.sqrt((x / 85) ** 2 + ((y + 2) / 88) ** 2 + ((z + 10) / 95) ** 2)
-    return np.asarray(np.clip((1.1 - outward) / 0.4, 0, 1), np.float32)
+def _oval(points: Floats, middle: float, radii: tuple[float, float, float]) -> Floats:
+    """1 around the midline at height `middle`, falling to 0 a little beyond the radii."""
+    outward = np.linalg.norm((points - (0, middle, -10)) / radii, axis=1)
+    return np.asarray(np.clip((1.1 - outward) / 0.4, 0, 1))
 
 
 @compiled
