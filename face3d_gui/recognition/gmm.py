@@ -111,8 +111,14 @@ def _last_two(ubm: Mixture, vectors: Floats, settings: Settings) -> list[Mixture
     return list(islice(adaptations(ubm, vectors, settings.relevance), last - 1, last + 1))
 
 
-def _scale(ubm: Mixture) -> Floats:
-    return np.sqrt(ubm.weights[:, None] / ubm.variances)
+def _scale(ubm: Mixture, adapted: Mixture) -> Floats:
+    """The usual √w / σ, then each mixture's shift cut to the square root of its length.
+
+    Otherwise the few mixtures that an expression drags far outweigh all the others.
+    """
+    usual = np.sqrt(ubm.weights[:, None] / ubm.variances)
+    lengths = np.linalg.norm((adapted.means - ubm.means) * usual, axis=1, keepdims=True)
+    return np.asarray(usual / np.sqrt(lengths + 1e-6))
 
 
 def describe(background: GmmBackground, face: Face) -> Floats:
@@ -120,7 +126,7 @@ def describe(background: GmmBackground, face: Face) -> Floats:
     parts = []
     for ubm, chosen in zip(background.mixtures, used, strict=True):
         _, adapted = _last_two(ubm, blocks.vectors[chosen], background.settings)
-        parts.append(((adapted.means - ubm.means) * _scale(ubm)).ravel())
+        parts.append(((adapted.means - ubm.means) * _scale(ubm, adapted)).ravel())
     supervector = np.concatenate(parts)
     return np.asarray(supervector / np.linalg.norm(supervector), np.float32)
 
@@ -147,10 +153,12 @@ def contributions(background: GmmBackground, reference: Floats, face: Face) -> t
         vectors = blocks.vectors[chosen]
         aligner, adapted = _last_two(ubm, vectors, background.settings)
         shares = posteriors(aligner, vectors)
-        weights = reference[start : start + ubm.means.size].reshape(ubm.means.shape) * _scale(ubm)
+        weights = reference[start : start + ubm.means.size].reshape(ubm.means.shape) * _scale(
+            ubm, adapted
+        )
         weights /= shares.sum(axis=0)[:, None] + background.settings.relevance
         pulls = vectors @ weights.T - (ubm.means * weights).sum(axis=1)
         terms[chosen] += (shares * pulls).sum(axis=1)
-        squared_length += np.square((adapted.means - ubm.means) * _scale(ubm)).sum()
+        squared_length += np.square((adapted.means - ubm.means) * _scale(ubm, adapted)).sum()
         start += ubm.means.size
     return blocks.spread(terms / np.sqrt(squared_length)), float(reference[-1])

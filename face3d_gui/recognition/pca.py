@@ -15,7 +15,7 @@ from face3d_gui.settings import Settings
 
 MOST_FACES = 1000
 COVERAGE = 0.9  # The share of training faces that must reach a pixel for it to be used.
-WHITENING = 1.0
+WHITENING = 0.5  # Components are divided by this power of their standard deviation.
 
 
 def _image(face: Face, settings: Settings) -> Floats:

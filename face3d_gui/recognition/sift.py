@@ -13,12 +13,12 @@ from face3d_gui.recognition.backgrounds import Cohort, SiftBackground
 from face3d_gui.recognition.progress import Map, Step, Watch, spans
 from face3d_gui.settings import Settings
 
-KEYPOINTS = 64  # Of a scan. A reference has room for those of three.
+KEYPOINTS = 96  # Of a scan. A reference has room for those of three.
 COMPONENTS = 30  # Of a descriptor. Its position follows, in units of `REACH`.
-REACH = 80.0  # mm
-SPREAD = 0.1  # The squared distance at which a match counts 1/e.
-SIGMA = 1.2
-GROW = 1.0
+REACH = 60.0  # mm
+SPREAD = 0.04  # The squared distance at which a match counts 1/e.
+SIGMA = 2.0  # Pixels of blur before detection.
+SUPPORT = 0.55  # Of the usual width of a descriptor, which would take in much of the face.
 _WIDTH = COMPONENTS + 2
 _ABSENT = 100.0  # The position of an empty slot: too far from any keypoint to match.
 _MOST_FACES = 100
@@ -39,7 +39,7 @@ def _keypoints(image: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats
         return np.empty((0, 128 * len(channels)), np.float32), np.empty((0, 2), np.float32)
     for point in points:
         point.angle = 0
-        point.size *= GROW
+        point.size *= SUPPORT
     descriptors = np.hstack([sift.compute(channel, points)[1] for channel in channels])
     roots = np.sqrt(descriptors / np.maximum(descriptors.sum(axis=1, keepdims=True), 1))
     return roots, np.array([point.pt for point in points])

@@ -75,7 +75,8 @@ def test_the_rejected_blocks_are_exactly_those_that_rem_dropped(trained, draw, v
     for ubm, inside in zip(model.background.mixtures, members(view), strict=True):
         steps = adaptations(ubm, view.vectors[inside & ~view.rejected], 16)
         shift = -next(steps).means + next(steps).means
-        parts.append((shift * np.sqrt(ubm.weights[:, None] / ubm.variances)).ravel())
+        shift *= np.sqrt(ubm.weights[:, None] / ubm.variances)
+        parts.append((shift / np.sqrt(np.linalg.norm(shift, axis=1)[:, None] + 1e-6)).ravel())
     expected = np.concatenate(parts) / np.linalg.norm(np.concatenate(parts))
     np.testing.assert_allclose(methods.describe(model.background, face), expected, atol=1e-6)
 
