@@ -93,8 +93,10 @@ def compare_pair(job: Job, workspace: Workspace, trial_id: int, pair: Pair) -> C
     if saved.training:
         training = [followed(workspace, e) for e in saved.training[saved.groups[pair.probe]]]
         model, _ = model_for(job, cache, training, settings)
+    elif (stored := models.current(workspace)) and stored.summary.trained == saved.deployed:
+        model = deployed(stored)
     else:
-        model = deployed(models.required(workspace))
+        raise InputError("The model that this run measured has been replaced. Run it again.")
     corrections = all_corrections(workspace)
     entries = [
         replace(followed(workspace, entry), correction=corrections.get(entry.content))

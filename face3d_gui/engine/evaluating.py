@@ -100,6 +100,7 @@ def evaluate(
             scored.groups,
             division.training,
             runs.pack(chosen),
+            stored.summary.trained if stored else "",
         )
         with workspace.locked(job.check, cache.epoch):
             file = runs.write_scores(workspace, saved)

@@ -39,6 +39,7 @@ class TrialScores:
     groups: Ints
     training: tuple[tuple[Entry, ...], ...]  # For each group. Empty where the model was deployed.
     packed_pairs: tuple[Array, ...]  # For each result, its protocol's pairs as bits.
+    deployed: str = ""  # When the deployed model that was measured had been trained.
 
     @property
     def table(self) -> ScoreTable:
@@ -64,6 +65,7 @@ class TrialScores:
             tuple(
                 np.packbits(self.pairs(i)[square], axis=1) for i in range(len(self.packed_pairs))
             ),
+            self.deployed,
         )
 
 
