@@ -13,7 +13,7 @@ from face3d_gui.engine.inspecting import Finding, locator_for
 from face3d_gui.engine.job import Job
 from face3d_gui.engine.locating import Located
 from face3d_gui.engine.model import deployed
-from face3d_gui.engine.viewing_meshes import Mesh, cloud_mesh, face_mesh, grid_mesh, triangle_mesh
+from face3d_gui.engine.viewing_meshes import Mesh, cloud_mesh, exact_mesh, grid_mesh, triangle_mesh
 from face3d_gui.errors import InputError
 from face3d_gui.files import replacing
 from face3d_gui.geometry import Face, Localized
@@ -104,7 +104,10 @@ def view_maps(job: Job, workspace: Workspace | None, face: Face, settings: Setti
     if stored and _block_settings(stored.summary.settings) != _block_settings(settings):
         why_not = "the model was trained with other settings"
     elif stored:
-        background, why_not = deployed(stored).background, f"{settings.variant} has no mixtures"
+        try:
+            background, why_not = deployed(stored).background, f"{settings.variant} has no mixtures"
+        except InputError as error:  # A damaged model is no reason not to show the scan.
+            why_not = str(error)
     blocks = None
     with suppress(InputError):  # Too little of a face for a block.
         blocks = methods.blocks_of(face, settings, background)
@@ -126,7 +129,7 @@ def save_mesh(job: Job, face: Face, file: Path) -> None:
 
     if file.suffix.lower() not in MESH_SUFFIXES:
         raise InputError(f"{file}: a mesh is saved as {', '.join(MESH_SUFFIXES)}")
-    mesh = face_mesh(face)
+    mesh = exact_mesh(face)
     with replacing(file) as temporary:
         trimesh.Trimesh(mesh.points, mesh.cells, process=False).export(temporary)
 

@@ -6,7 +6,7 @@ from math import ceil, sqrt
 import numpy as np
 
 from face3d_gui.arrays import Array, Floats, Ints, Mask
-from face3d_gui.geometry import Face
+from face3d_gui.geometry import Face, image_axes
 
 FINEST, COARSE = 600_000, 16_000  # Vertices, at most.
 _NEIGHBOURS, _FINEST_CLOUD = 12, 120_000
@@ -24,10 +24,25 @@ class Mesh:
 
 
 def face_mesh(face: Face) -> Mesh:
-    rows, columns = np.nonzero(np.isfinite(face.depth))
-    on_picture = np.column_stack([columns, rows]) + 0.5
-    on_picture /= face.depth.shape[::-1]
-    return replace(_grid(face.points(), np.inf), texture_points=on_picture.astype(np.float32))
+    """For drawing: the steps that pixels make in its outline are rounded off."""
+    mesh = exact_mesh(face)
+    assert mesh.cells is not None
+    count, points = len(mesh.points), mesh.points.copy()
+    start, end = mesh.cells.ravel().astype(np.int64), np.roll(mesh.cells, -1, axis=1).ravel()
+    outer = ~np.isin(start * count + end, end.astype(np.int64) * count + start)
+    start, end = start[outer], end[outer]
+    before = np.empty(count, np.int64)
+    before[end] = start
+    for _ in range(4):
+        points[start] = (points[before[start]] + points[start] + points[end]) / 3
+    xs, ys = image_axes(face.pitch)
+    pixels = (points[:, :2] - (xs[0], ys[0])) / (face.pitch, -face.pitch) + 0.5
+    on_picture = (pixels / (len(xs), len(ys))).astype(np.float32)
+    return replace(mesh, points=points, texture_points=on_picture)
+
+
+def exact_mesh(face: Face) -> Mesh:
+    return _grid(face.points(), np.inf)
 
 
 def grid_mesh(grid: Floats, colours: Array | None = None, marked: Mask | None = None) -> Mesh:
@@ -62,8 +77,8 @@ def cloud_mesh(points: Floats, colours: Array | None = None) -> Mesh:
 
     def thinned(mesh: Mesh, limit: int) -> Mesh:
         kept = np.random.default_rng(0).permutation(len(mesh.points))[:limit]
-        arrays = (mesh.points, mesh.normals, None, mesh.colours)
-        return Mesh(*(None if each is None else each[kept] for each in arrays))  # type: ignore[arg-type]
+        normals, colours = (None if a is None else a[kept] for a in (mesh.normals, mesh.colours))
+        return Mesh(mesh.points[kept], normals, colours=colours)
 
     fine = thinned(Mesh(points, colours=colours), _FINEST_CLOUD)
     anchors = fine.points[: 2 * COARSE]

@@ -7,6 +7,8 @@ import numpy as np
 from face3d_gui.arrays import Array
 
 CLAY = "#e8d0bd"  # Surfaces without an overlay.
+BLANK = "#9a9ea6"  # Where a scale has no value to show.
+SHADOW = "#2e1c18"
 HIGHLIGHT = "#f2600c"
 REFERENCE = "#6f9be8"
 DISTINCT = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#0072b2", "#d55e00", "#f0e442")

@@ -45,6 +45,9 @@ class Orbit:
         return replace(self, zoom=min(40, max(0.02, self.zoom * factor)))
 
 
+PORTRAIT = Orbit(-18.0, 3.0)  # Turned a little, which shows the relief best.
+
+
 @dataclass(frozen=True, eq=False)
 class Projection:
     """Between mm and a picture's pixels, whose y runs down."""

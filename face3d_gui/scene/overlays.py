@@ -24,7 +24,7 @@ OVERLAYS = {
     "sub-images": "Sub-images",
     "likelihood": "Log-likelihood",
     "rejected": "Rejected blocks",
-    "mixture": "Most likely mixture",
+    "mixture": "Likeliest mixture",
 }
 NEED_MODEL = ("likelihood", "rejected", "mixture")
 OF_BLOCKS = ("blocks", "sub-images", *NEED_MODEL)

@@ -1,13 +1,14 @@
 """An overlay as a picture: the 3D face's texture, and the flat map."""
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter
 
 from face3d_gui.arrays import Array, Floats
 from face3d_gui.engine.viewing_meshes import Mesh
 from face3d_gui.geometry import Face
-from face3d_gui.scene.colours import CLAY, rgb
+from face3d_gui.scene.colours import BLANK, CLAY, SHADOW, rgb
 from face3d_gui.scene.overlays import GRID, Overlay
+from face3d_gui.scene.parts import Part
 
 _WIDTH = 600  # Pixels, about: enough for crisp block outlines.
 _LIGHT = np.array([-0.35, 0.45, 0.82], np.float32)
@@ -38,19 +39,33 @@ def texture(face: Face, overlay: Overlay) -> Array:
 def flat_picture(face: Face, mesh: Mesh, overlay: Overlay, colours: Array) -> Array:
     """uint8 RGBA: the overlay's texture, lit, and transparent off the face."""
     assert mesh.normals is not None
-    relief = 0.15 if overlay.scale else 1.0  # Deep shading would falsify a scale's colours.
+    relief = 0.15 if _is_read(overlay) else 1.0
     inside = np.isfinite(face.depth)
-    normals = mesh.normals
-    light = 0.2 + 0.64 * (normals @ _LIGHT).clip(0) + 0.22 * normals[:, 2].clip(0) ** 2
     shade = np.full(inside.shape, 1 - relief / 2)
-    shade[inside] = 1 - relief + relief * light.clip(0, 1)
+    shade[inside] = 1 - relief + relief * lit(mesh.normals)
     size = colours.shape[1], colours.shape[0]
     picture = Image.composite(
-        Image.fromarray(colours), Image.new("RGB", size), _enlarged(shade, size)
+        Image.fromarray(colours), Image.new("RGB", size, SHADOW), _enlarged(shade, size)
     )
     # Steepening the blurred edge rounds off the pixels' corners.
-    picture.putalpha(_enlarged(inside * 1.0, size).point(lambda a: min(255, max(0, 4 * a - 480))))
+    outline = _enlarged(inside * 1.0, size).filter(ImageFilter.BoxBlur(size[0] / inside.shape[1]))
+    picture.putalpha(outline.point(lambda a: min(255, max(0, 5 * a - 640))))
     return np.asarray(picture)
+
+
+def lit(normals: Floats) -> Floats:
+    """Brightness from 0 to 1, under a light at the viewer's upper left."""
+    light = 0.16 + 0.68 * (normals @ _LIGHT).clip(0) + 0.22 * normals[:, 2].clip(0) ** 2
+    return np.asarray(light.clip(0, 1))
+
+
+def face_part(face: Face, mesh: Mesh, overlay: Overlay) -> Part:
+    return Part(mesh, texture=texture(face, overlay), softly_lit=_is_read(overlay))
+
+
+def _is_read(overlay: Overlay) -> bool:
+    """Whether its colours are values, which deep shading would falsify."""
+    return overlay.scale is not None or (overlay.values is not None and overlay.values.ndim == 3)
 
 
 def _enlarged(share: Floats, size: tuple[int, int]) -> Image.Image:
@@ -58,7 +73,7 @@ def _enlarged(share: Floats, size: tuple[int, int]) -> Image.Image:
 
 
 def _colours(face: Face, overlay: Overlay) -> Array:
-    colours = np.tile(rgb(CLAY), (*face.depth.shape, 1))
+    colours = np.tile(rgb(BLANK if overlay.scale else CLAY), (*face.depth.shape, 1))
     values = overlay.values
     if values is None:
         return colours

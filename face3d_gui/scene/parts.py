@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from face3d_gui.arrays import Array, Floats
 from face3d_gui.engine.viewing_meshes import Mesh
-from face3d_gui.scene.colours import CLAY
+from face3d_gui.scene.colours import CLAY, HIGHLIGHT, rgb
 
 STYLES = {"surface": "Surface", "wireframe": "Wireframe", "points": "Points", "colour": "Colour"}
 
@@ -17,6 +19,13 @@ class Part:
     pose: Floats | None = None  # 4 × 4.
     style: str = ""  # One of `STYLES`; empty to follow the view's.
     point_size: float = 2.0
+    softly_lit: bool = False  # So that the colours can be read against a colour bar.
+
+    def vertex_colours(self) -> Array:
+        colours = np.tile(rgb(self.colour), (len(self.mesh.points), 1))
+        if self.mesh.marked is not None:
+            colours[self.mesh.marked] = rgb(HIGHLIGHT)
+        return colours
 
 
 @dataclass(frozen=True, eq=False)

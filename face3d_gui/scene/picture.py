@@ -15,30 +15,30 @@ from face3d_gui.engine.viewing_meshes import Mesh, face_mesh
 from face3d_gui.errors import InputError
 from face3d_gui.files import replacing
 from face3d_gui.scene import painting
-from face3d_gui.scene.orbit import Frame, Orbit, Projection
+from face3d_gui.scene.orbit import PORTRAIT, Frame, Orbit, Projection
 from face3d_gui.scene.overlays import OVERLAYS, Overlay, overlay_of, why_unavailable
 from face3d_gui.scene.parts import Part
+from face3d_gui.scene.rendering import dotted
 from face3d_gui.scene.stages import frame_of
 
 _WIDTH, _HEIGHT, _GAP, _TOP, _BOTTOM = 480, 560, 12, 56, 76
 _INK, _MUTED, _PANEL = "#1a2130", "#5c6678", "#dde3ed"
-_TURNED = Orbit(-18.0, 4.0)
 
 
 def save_picture(file: Path, sight: Sight, overlay: str = "angles") -> None:
-    """The raw scan, the localized face and its map. Without OpenGL 3.2, only the map."""
+    """The raw scan, the localized face and its map. Without OpenGL 3.2, two flat views."""
     if file.suffix.lower() not in (".png", ".jpg", ".jpeg", ".tif", ".tiff"):
         raise InputError(f"{file}: a picture is saved as .png, .jpg or .tif")
     maps, shown, panels = sight.maps, Overlay(), {}
     if maps and (reason := why_unavailable(overlay, maps)):
         raise InputError(f"The {overlay} overlay can't be drawn: {reason}.")
-    if opengl_works():
-        panels["Raw scan"] = _rendered([Part(sight.raw)], frame_of(sight, False))
+    draw = _rendered if opengl_works() else _dotted
+    panels["Raw scan"] = draw([Part(sight.raw)], frame_of(sight, False))
     if maps:
         shown, mesh = overlay_of(overlay, maps), face_mesh(maps.face)
         texture = painting.texture(maps.face, shown)
         if opengl_works():
-            panels["Localized"] = _rendered([Part(mesh, texture=texture)], Frame())
+            panels["Localized"] = _rendered([painting.face_part(maps.face, mesh, shown)], Frame())
         flat = Image.fromarray(painting.flat_picture(maps.face, mesh, shown, texture))
         flat.thumbnail((_WIDTH - 50, _HEIGHT - 80), Image.Resampling.LANCZOS)
         panels["Map" if overlay == "none" else OVERLAYS[overlay]] = flat
@@ -67,15 +67,20 @@ def _rendered(parts: Sequence[Part], frame: Frame) -> Image.Image:
     from face3d_gui.scene.renderer import Renderer
 
     renderer = Renderer()
-    projection = Projection.of(frame, _TURNED, (_WIDTH, _HEIGHT), (34, 16))
+    projection = Projection.of(frame, PORTRAIT, (_WIDTH, _HEIGHT), (34, 16))
     pixels = renderer.render(parts, projection, density=2).pixels
     renderer.close()
     premultiplied = Image.frombytes("RGBa", (2 * _WIDTH, 2 * _HEIGHT), pixels.tobytes())
     return premultiplied.reduce(2).convert("RGBA")
 
 
+def _dotted(parts: Sequence[Part], frame: Frame) -> Image.Image:
+    pixels = dotted(parts, Projection.of(frame, Orbit(), (_WIDTH, _HEIGHT), (34, 16))).pixels
+    return Image.fromarray(pixels).resize((_WIDTH, _HEIGHT), Image.Resampling.BILINEAR)
+
+
 def _laid_out(sight: Sight, panels: dict[str, Image.Image], overlay: Overlay) -> Image.Image:
-    width = max(1, len(panels)) * (_WIDTH + _GAP) + _GAP
+    width = len(panels) * (_WIDTH + _GAP) + _GAP
     picture = Image.new("RGB", (width, _TOP + _HEIGHT + _BOTTOM), "white")
     draw = ImageDraw.Draw(picture)
     facts = ["Synthetic"] * sight.synthetic

@@ -1,7 +1,6 @@
 """Parts to pixels, by VTK off screen. Without OpenGL 3.2 this ends the process: check first."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -26,42 +25,19 @@ from vtkmodules.vtkRenderingCore import (
     vtkTexture,
 )
 
-from face3d_gui.arrays import Array, Floats
 from face3d_gui.engine.viewing_meshes import Mesh
-from face3d_gui.scene.colours import CLAY, HIGHLIGHT, rgb
+from face3d_gui.scene.colours import rgb
 from face3d_gui.scene.orbit import Projection
 from face3d_gui.scene.parts import Part
+from face3d_gui.scene.rendering import REACH, Rendering
 
-_REACH = 6000.0  # mm drawn before and behind the centre.
 # A portrait studio that turns with the camera: a warm key, a cool fill and a rim from behind.
 _LIGHTS = (
     ((-0.55, 0.62, 0.75), (1.0, 0.97, 0.93), 0.80),
-    ((0.85, -0.10, 0.55), (0.80, 0.88, 1.0), 0.26),
-    ((0.0, 0.0, 1.0), (1.0, 0.93, 0.90), 0.16),
+    ((0.85, -0.10, 0.55), (0.86, 0.90, 1.0), 0.24),
+    ((0.0, 0.0, 1.0), (1.0, 0.84, 0.76), 0.2),
     ((0.85, 0.45, -0.45), (0.85, 0.92, 1.0), 0.45),
 )
-
-
-@dataclass(frozen=True, eq=False)
-class Rendering:
-    pixels: Array  # uint8 RGBA with premultiplied alpha, row 0 at the top.
-    depths: Floats | None  # OpenGL's, 1 where there is nothing.
-    projection: Projection
-
-    def point_at(self, x: float, y: float) -> Floats | None:
-        """The surface under a position in the projection's pixels."""
-        if self.depths is None:
-            return None
-        rows, columns = self.depths.shape
-        width, height = self.projection.size
-        row, column = int(y * rows / height), int(x * columns / width)
-        if not (0 <= row < rows and 0 <= column < columns):
-            return None
-        depth = float(self.depths[row, column])
-        if depth == 1:  # Between the dots of a cloud, or the lines of a wireframe.
-            near = self.depths[max(row - 4, 0) : row + 5, max(column - 4, 0) : column + 5]
-            depth = float(near.min())
-        return None if depth == 1 else self.projection.to_point(x, y, _REACH * (1 - 2 * depth))
 
 
 @cache
@@ -128,8 +104,11 @@ class Renderer:
         window.GetZbufferData(*whole, depths)
         return Rendering(pixels, vtk_to_numpy(depths).reshape(height, width)[::-1], projection)
 
-    def close(self) -> None:
+    def clear(self) -> None:
         self._keep_only(set())
+
+    def close(self) -> None:
+        self.clear()
         _window().RemoveRenderer(self._renderer)
 
     def _keep_only(self, meshes: set[Mesh]) -> None:
@@ -139,10 +118,10 @@ class Renderer:
 
     def _aim(self, projection: Projection) -> None:
         camera, (_, up, toward) = self._renderer.GetActiveCamera(), projection.axes
-        camera.SetPosition(*(projection.centre + toward * (_REACH + 1)))
+        camera.SetPosition(*(projection.centre + toward * (REACH + 1)))
         camera.SetFocalPoint(*projection.centre)
         camera.SetViewUp(*up)
-        camera.SetClippingRange(1, 2 * _REACH + 1)
+        camera.SetClippingRange(1, 2 * REACH + 1)
         camera.SetParallelScale(projection.size[1] / 2 / projection.pixels_per_mm)
 
 
@@ -162,8 +141,9 @@ class _Actor:
         look.SetColor(*((1, 1, 1) if part.texture is not None else rgb(part.colour) / 255))
         look.SetRepresentation({"points": 0, "wireframe": 1}.get(style, 2))
         look.SetLighting(mesh.normals is not None)
-        look.SetAmbient(0.55 if own_colours else 0.12)
-        look.SetDiffuse(0.5 if own_colours else 0.92)
+        softly = own_colours or part.softly_lit
+        look.SetAmbient(0.56 if softly else 0.15)
+        look.SetDiffuse(0.5 if softly else 0.88)
         look.SetSpecular(0.11)
         look.SetSpecularColor(1, 1, 1)
         look.SetSpecularPower(22)
@@ -194,9 +174,7 @@ def _poly_data(mesh: Mesh) -> Any:
     corners = joined.shape[1]
     cells.SetData(corners, numpy_to_vtkIdTypeArray(joined.astype(np.int64).ravel(), deep=True))
     (data.SetVerts, data.SetLines, data.SetPolys)[corners - 1](cells)
-    colours = mesh.colours
-    if mesh.marked is not None:
-        colours = np.where(mesh.marked[:, None], rgb(HIGHLIGHT), rgb(CLAY))
+    colours = mesh.colours if mesh.marked is None else Part(mesh).vertex_colours()
     per_point = data.GetPointData()
     for attach, values in (
         (per_point.SetNormals, mesh.normals),

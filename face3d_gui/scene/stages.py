@@ -54,7 +54,7 @@ def mark_parts(marks: Sequence[Marks]) -> tuple[list[Part], list[Pin], Overlay]:
         if each.kind != "cloud":
             captions = each.captions or [""] * len(each.points)
             for point, caption in zip(each.points, captions, strict=True):
-                pin = Pin(point, caption, radius=each.radius)
+                pin = Pin(point, caption.rpartition(": ")[2], radius=each.radius)
                 pins.append(replace(pin, colour=HIGHLIGHT) if each.kind == "chosen" else pin)
     return parts, pins, Overlay(key=tuple((ink, each.label.lower()) for each, ink in clouds))
 

@@ -1,5 +1,6 @@
 """Starting the window. Qt is imported only inside `run`, where a missing library is explained."""
 
+import ctypes
 import logging
 import os
 import signal
@@ -58,6 +59,7 @@ def open_window(
 ) -> "MainWindow":
     """Without a workspace it opens the last one used, or the user's own."""
     from PySide6.QtCore import QTimer
+    from PySide6.QtGui import QGuiApplication
 
     from face3d_gui.engine.viewing import warm_up
     from face3d_gui.ui import preferences, theme
@@ -68,7 +70,11 @@ def open_window(
 
     theme.apply(preferences.theme_name())
     own, problem = preferences.own_folder("demo" if demo else "workspace"), ""
-    last = None if demo else next(iter(recent_workspaces()), None)
+    # Real people don't belong in the demo's workspace, so it is only opened when asked for.
+    recent = [
+        each for each in recent_workspaces() if each != preferences.own_folder("demo").resolve()
+    ]
+    last = recent[0] if recent and not demo else None
     try:
         opened = Workspace.open(workspace or last or own)
     except InputError as error:
@@ -78,6 +84,7 @@ def open_window(
     window = MainWindow(opened)
     window.show()
     session = window.session
+    QGuiApplication.styleHints().colorSchemeChanged.connect(window.menus.follow_system)
 
     def begin() -> None:
         if demo:
@@ -98,7 +105,19 @@ def _fatal(message: str) -> str:
         return f"face3d can't go on: {message}"
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
         return "face3d can't open its window: there is no display. See face3d --help for commands."
-    return (
-        "face3d can't open its window: the display can't be reached, or a system library is "
-        f"missing.\n{INSTALL_ADVICE}"
-    )
+    if missing := _missing_library():
+        return f"face3d can't open its window: {missing}\n{INSTALL_ADVICE}"
+    return "face3d can't open its window: the display can't be reached."
+
+
+def _missing_library() -> str:
+    """Qt blames xcb-cursor whichever it is. The system's loader names the right one."""
+    from PySide6.QtCore import QLibraryInfo
+
+    plugins = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath))
+    try:
+        if sys.platform == "linux":
+            ctypes.CDLL(str(plugins / "platforms" / "libqxcb.so"))
+    except OSError as error:
+        return str(error)
+    return ""

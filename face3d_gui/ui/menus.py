@@ -83,6 +83,9 @@ class Menus(QObject):
         self._themes[name].setChecked(True)
         theme.apply(name)
 
+    def follow_system(self) -> None:
+        theme.apply(preferences.theme_name())
+
     def switch_theme(self) -> None:
         self.set_theme("light" if theme.palette() is theme.DARK else "dark")
 

@@ -1,6 +1,5 @@
 """Whether 3D views can be drawn. VTK would crash without OpenGL 3.2, and says that it wouldn't."""
 
-import os
 from functools import cache
 
 from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
@@ -14,8 +13,6 @@ NO_OPENGL = (
 
 @cache
 def available() -> bool:
-    if os.environ.get("FACE3D_NO_OPENGL"):
-        return False
     wanted = QSurfaceFormat()
     wanted.setVersion(3, 2)
     wanted.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from PySide6.QtGui import QColor, QImage, QPainter, QPixmap
 
-from face3d_gui.scene.colours import CLAY
+from face3d_gui.scene.colours import CLAY, SHADOW
 from face3d_gui.workspace import Workspace, surveys
 
 _KEPT = 600  # A few screenfuls.
@@ -27,7 +27,9 @@ class Thumbnails:
         tinted = grey.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
         with QPainter(tinted) as painter:
             painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Multiply)
-            painter.fillRect(tinted.rect(), QColor(CLAY).lighter(113))
+            painter.fillRect(tinted.rect(), QColor(CLAY).lighter(104))
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Screen)
+            painter.fillRect(tinted.rect(), QColor(SHADOW))
             painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
             painter.drawImage(0, 0, grey)
         return QPixmap.fromImage(tinted)

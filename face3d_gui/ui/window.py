@@ -12,7 +12,6 @@ from face3d_gui.ui.pages.page import Page
 from face3d_gui.ui.rail import Rail
 from face3d_gui.ui.session import Session
 from face3d_gui.ui.widgets.controls import column, panel, row
-from face3d_gui.ui.widgets.face_view import FaceView
 from face3d_gui.ui.widgets.scan_picker import dropped_paths
 from face3d_gui.workspace import Workspace
 
@@ -60,7 +59,6 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         QSettings().setValue("geometry", self.saveGeometry())
         self.session.close()
-        self._free_views()
 
     def _show_page(self, name: str, request: object) -> None:
         page = self.page(name)
@@ -72,7 +70,6 @@ class MainWindow(QMainWindow):
             page.open(request)
 
     def _start_over(self) -> None:
-        self._free_views()
         for page in self._pages.values():
             self._stack.removeWidget(page)
             page.deleteLater()
@@ -82,10 +79,7 @@ class MainWindow(QMainWindow):
         self.job_bar.set_place(root.name, str(root))
         remember_workspace(root)
         self.session.go("scans")
-
-    def _free_views(self) -> None:
-        for view in self.findChildren(FaceView):
-            view.clear()
+        self._stack.setFocus()  # Or the rail's first button would start out with a focus ring.
 
     def _say(self, text: str, tone: str) -> None:
         if tone in ("bad", "warning"):

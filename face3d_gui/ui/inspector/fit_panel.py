@@ -1,6 +1,7 @@
 """A registration, iteration by iteration: the face against the reference, and the error."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QSlider
 from face3d_gui.engine.viewing_localizers import Working
 from face3d_gui.engine.viewing_meshes import face_mesh, grid_mesh
 from face3d_gui.scene import painting
-from face3d_gui.scene.orbit import Frame, Orbit
+from face3d_gui.scene.orbit import PORTRAIT, Frame
 from face3d_gui.scene.overlays import GRID, scalar_overlay
 from face3d_gui.scene.parts import Part
 from face3d_gui.ui import opengl
@@ -27,7 +28,7 @@ class FitPanel(Card):
         self.which = Segments({"auto": "auto", "icp": "icp"})
         self.view, self.plot = FaceView(), LinePlot("Iteration", "RMS (mm)")
         self.view.set_title("Residual", "The wire is the reference face")
-        self.view.set_orbit(Orbit(-25.0, 5.0))
+        self.view.set_orbit(PORTRAIT)
         self.slider, self.step = QSlider(Qt.Orientation.Horizontal), Label("", "small")
         self.slider.setAccessibleName("Iteration")
         self.slider.setPageStep(1)
@@ -66,9 +67,7 @@ class FitPanel(Card):
             return
         overlay = scalar_overlay(fit.residuals[index], "Above reference", "mm", "diverging", _REACH)
         if opengl.available():
-            moving = Part(
-                self._mesh, texture=painting.texture(face, overlay), pose=fit.motions[index]
-            )
+            moving = replace(painting.face_part(face, self._mesh, overlay), pose=fit.motions[index])
             wire = Part(self._wire, GRID, style="wireframe")
             self.view.show_parts([moving, wire], Frame(), face.sensor.synthetic, overlay)
         else:

@@ -46,12 +46,12 @@ class Inspection(QObject):
     def set_settings(self, settings: Settings) -> None:
         self.settings = settings
         self.settings_changed.emit()
-        sight = self.sight
-        if sight is None or sight.settings.of_stages("localize") != settings.of_stages("localize"):
-            self._load()
-        elif sight.maps:
-            session, face = self.session, sight.maps.face
+        sight, session = self.sight, self.session
+        if sight and sight.maps and _localizing(sight.settings) == _localizing(settings):
+            face = sight.maps.face
             session.look(self, view_maps, session.workspace, face, settings, done=self._show_maps)
+        else:
+            self._load()
 
     def follow_workspace(self) -> None:
         """Look again if the scan has been corrected, or the model replaced."""
@@ -103,3 +103,7 @@ class Inspection(QObject):
     def _fail(self, failure: Failed) -> None:
         self.sight, self.maps, self.problem = None, None, failure.message
         self.seen.emit()
+
+
+def _localizing(settings: Settings) -> object:
+    return settings.of_stages("localize")

@@ -36,6 +36,7 @@ from face3d_gui.ui.widgets import (
 )
 from face3d_gui.ui.widgets.splitter import Splitter
 from face3d_gui.ui.widgets.text import restyle
+from face3d_gui.workspace.entry import Entry
 
 _IDLE = "Drag to turn, right-drag to pan, scroll to zoom. Click the face to see a block."
 
@@ -44,6 +45,7 @@ class Inspector(QWidget):
     def __init__(self, inspection: Inspection, strip: QWidget) -> None:
         super().__init__()
         self.inspection, self.history = inspection, History(inspection)
+        self._framed: Entry | None = None
         self.tools = Tools(inspection, self.history)
         self.views = Views(inspection, self.tools)
         self.quality, self.detail = QualityPanel(inspection), DetailPanel(inspection, self.tools)
@@ -83,7 +85,7 @@ class Inspector(QWidget):
 
     def _toolbar(self) -> QWidget:
         views, choose = self.views, self.tools.choose
-        self.overlay = Choice("Overlay (O)", OVERLAYS).keep_narrow(12)
+        self.overlay = Choice("Overlay (O)", OVERLAYS)
         self.overlay.set_value(views.overlay)
         self.overlay.chosen.connect(self.set_overlay)
         self.drawing = Choice("Drawing style")
@@ -154,9 +156,10 @@ class Inspector(QWidget):
         coloured = sight is not None and sight.raw.colours is not None
         self.drawing.set_options({k: v for k, v in STYLES.items() if k != "colour" or coloured})
         self._set_style(self.drawing.value)
-        if sight:
+        if sight and sight.entry != self._framed:
+            self._framed = sight.entry
             # Where the fit is doubtful, the real face may lie anywhere in the scan.
-            self.views.whole = sight.localized.quality.grade in ("poor", "unusable")
+            self.views.whole = any(p.startswith(("no face", "poor fit")) for p in sight.problems)
             self.whole.setChecked(self.views.whole)
         for each in (self.drawing, self.whole, *self.looks.values()):
             each.setEnabled(sight is None or opengl.available())
@@ -167,6 +170,8 @@ class Inspector(QWidget):
             each.setChecked(name == self.tools.tool)
         if self.tools.tool in ("nose", "landmarks"):
             self.tabs.setCurrentIndex(2)
+            if self.views.stage != "raw":  # The others show only what was taken for the face.
+                self.set_stage("raw")
         self._show_status("")
 
     def _show_status(self, read_out: str) -> None:

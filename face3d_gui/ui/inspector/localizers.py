@@ -95,7 +95,7 @@ class Localizers(QWidget):
             face.show_face(localized.face)
         else:
             face.clear(problems)
-        face.synthetic = False  # The view above says so, and this one has no room to.
+        face.synthetic = False  # The view above it says so, and here there is no room.
         chip = sentence(quality.grade), GRADE_TONES[quality.grade]
         face.set_title(f"{working.seconds * 1000:.0f} ms", "", chip)
         face.setToolTip(tip(problems))

@@ -10,7 +10,8 @@ from face3d_gui.arrays import Floats
 from face3d_gui.geometry.rigid import moved
 from face3d_gui.scene import measures
 from face3d_gui.scene.colours import HIGHLIGHT, number
-from face3d_gui.scene.overlays import OVERLAYS, Overlay, overlay_of, why_unavailable
+from face3d_gui.scene.orbit import PORTRAIT
+from face3d_gui.scene.overlays import GRID, OVERLAYS, Overlay, overlay_of, why_unavailable
 from face3d_gui.scene.stages import STAGE_OVERLAYS, frame_of, stage_parts
 from face3d_gui.ui.inspector.inspection import Inspection
 from face3d_gui.ui.inspector.tools import Tools
@@ -30,6 +31,7 @@ class Views(QObject):
         self.stage, self.overlay, self.whole = "raw", "angles", False
         self._outlined: int | None = None
         self.raw.link(self.localized)
+        self.raw.set_orbit(PORTRAIT)
         for view in (self.raw, self.localized, self.map):
             view.hovered.connect(partial(self._hover, view))
             view.picked.connect(partial(self._pick, view))
@@ -87,7 +89,7 @@ class Views(QObject):
             return overlay
         corner = maps.blocks.corners[self._outlined]
         box = np.hstack([corner, corner + maps.blocks.size])[None]
-        colour = "#ffffff" if overlay.scale or self.overlay == "rejected" else HIGHLIGHT
+        colour = "#ffffff" if overlay.scale else HIGHLIGHT if self.overlay == "blocks" else GRID
         return replace(overlay, boxes=(*overlay.boxes, (colour, box)))
 
     def _show_marks(self) -> None:

@@ -36,6 +36,7 @@ from face3d_gui.workspace.entry import Entry
 if TYPE_CHECKING:
     from face3d_gui.ui.inspector.localizers import Localizers
 
+_ONLY_LOOKING = "This scan is only being looked at. Import it to keep it in the workspace."
 _MODES = {"sheet": "Contact sheet", "inspector": "Inspector", "localizers": "Localizers"}
 
 
@@ -56,7 +57,7 @@ class ScansPage(Page):
         self.strip.selection_changed.connect(self._follow_strip)
         self.keeping.listed.connect(self._show_dataset)
         session.forgot.connect(self._close_scan)
-        session.jobs.stored.connect(self._show_notice)
+        session.jobs.stored.connect(self._job_ended)
         keys = {"PgDown": lambda: self._step(1), "PgUp": lambda: self._step(-1)}
         self._stepping = [self._shortcut(key, act) for key, act in keys.items()]
         self._shortcut("Ctrl+F", self._search)
@@ -105,6 +106,8 @@ class ScansPage(Page):
             self.keeping.import_paths(paths)
 
     def inspect(self, entry: Entry) -> None:
+        if self.banner.label.text() == _ONLY_LOOKING:
+            self.banner.clear()
         self.inspection.open(entry)
         self.set_mode("localizers" if self.modes.value == "localizers" else "inspector")
         self._mark_in_strip()
@@ -168,6 +171,10 @@ class ScansPage(Page):
         self.add.setVisible(bool(dataset or entry) and not busy)
         for shortcut in self._stepping:
             shortcut.setEnabled(mode != "sheet")
+
+    def _job_ended(self) -> None:
+        if self.isVisible():
+            self._show_notice()
 
     def _show_notice(self) -> None:
         dataset, notice, keeping = self.dataset, self.sheet.notice, self.keeping
@@ -241,10 +248,9 @@ class ScansPage(Page):
         self.inspect(entry)
         path = entry.record.source.path
         if not self.strip.selected() and opengl.available():
-            text = (
-                "This scan is only being looked at. Import it to keep it in the workspace's list."
+            self.banner.say(
+                _ONLY_LOOKING, "info", "Import", lambda: self.keeping.import_paths([path])
             )
-            self.banner.say(text, "info", "Import", lambda: self.keeping.import_paths([path]))
 
     def _open_request(self, request: InspectRequest) -> None:
         scan, self._back_to = request.scan, request.back_to

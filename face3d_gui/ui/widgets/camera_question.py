@@ -46,8 +46,8 @@ class CameraQuestion(QWidget):
         )
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
-        from_file = button("From a file…", "file", self._from_file)
-        form.addRow(Label("Camera"), row((self.cameras, 1), from_file))
+        self.from_file = button("From a file…", "file", self._from_file)
+        form.addRow(Label("Camera"), row((self.cameras, 1), self.from_file))
         form.addRow(Label("Depth unit"), self.units)
         form.addRow(self.note)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter, QPen, QPolygonF
 
 from face3d_gui.arrays import Array, Floats
 from face3d_gui.scene.colours import DISTINCT
@@ -42,6 +42,20 @@ def draw_chip(
     painter.setPen(QColor(ink))
     painter.drawText(box, _ALIGN.AlignCenter, text)
     return box.width()
+
+
+def draw_scrims(painter: QPainter, area: QRectF) -> None:
+    """The picture fades out under the captions, so that they can always be read."""
+    colours = theme.palette()
+    for edge, inward, name in (
+        (area.top(), 36, colours.view_top),
+        (area.bottom(), -62, colours.view_bottom),
+    ):
+        fade, colour = QLinearGradient(0, edge, 0, edge + inward), QColor(name)
+        for stop, alpha in ((0, 255), (0.6, 190), (1, 0)):
+            colour.setAlpha(alpha)
+            fade.setColorAt(stop, colour)
+        painter.fillRect(QRectF(area.left(), edge, area.width(), inward).normalized(), fade)
 
 
 def draw_title(
@@ -106,9 +120,10 @@ def draw_bearings(painter: QPainter, corner: QPointF, projection: Projection, un
 
 
 def draw_pins(painter: QPainter, projection: Projection, pins: Sequence[Pin]) -> None:
-    taken: list[QRectF] = []
-    for pin in pins:
-        at = QPointF(*projection.to_pixels(pin.point))
+    places = [QPointF(*projection.to_pixels(pin.point)) for pin in pins]
+    taken = [QRectF(at.x() - 5, at.y() - 5, 10, 10) for at in places]
+    view = QRectF(0, 0, *projection.size)
+    for pin, at in zip(pins, places, strict=True):
         if pin.radius:
             radius = pin.radius * projection.pixels_per_mm
             painter.setPen(QPen(QColor(pin.colour), 1.5, Qt.PenStyle.DashLine))
@@ -121,9 +136,9 @@ def draw_pins(painter: QPainter, projection: Projection, pins: Sequence[Pin]) ->
         if pin.caption:
             painter.setFont(theme.font(11, strong=True))
             box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(pin.caption) + 14, 19)
-            for right, down in ((1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1), (1, 2)):
+            for right, down in ((1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1), (0, 1)):
                 box.moveCenter(at + QPointF(right * (box.width() / 2 + 8), down * 20))
-                if not any(box.intersects(other) for other in taken):
+                if view.contains(box) and not any(box.intersects(other) for other in taken):
                     break
             taken.append(box)
             draw_chip(painter, pin.caption, box.topLeft(), "white", "#c0171d2b")

@@ -14,12 +14,13 @@ from face3d_gui.scene import painting
 from face3d_gui.scene.orbit import DIRECTIONS, Frame, Orbit
 from face3d_gui.scene.overlays import Overlay
 from face3d_gui.scene.parts import Part
+from face3d_gui.scene.rendering import Rendering, dotted
 from face3d_gui.ui import opengl
 from face3d_gui.ui.widgets import captions
 from face3d_gui.ui.widgets.map_view import ARROWS, MapView
 
 if TYPE_CHECKING:
-    from face3d_gui.scene.renderer import Renderer, Rendering
+    from face3d_gui.scene.renderer import Renderer
 
 _DEGREES_PER_PIXEL = 0.45
 _CLICK = 4  # Pixels that the mouse may slip in a click.
@@ -30,7 +31,7 @@ _FINE_PIXELS = 900_000  # A still picture is oversampled up to this size, to smo
 class FaceView(MapView):
     """Drag or use the arrow keys to turn, with Shift or the right button to pan; scroll to zoom.
 
-    Without OpenGL it shows a face as a `MapView` does.
+    Without OpenGL it can't be turned, and shows a face as a `MapView` does.
     """
 
     def __init__(self, title: str = "") -> None:
@@ -50,23 +51,21 @@ class FaceView(MapView):
     def show_face(self, face: Face | None, overlay: Overlay | None = None) -> None:
         super().show_face(face, overlay)
         if face is not None:
-            self.parts = [Part(self._mesh, texture=painting.texture(face, self.overlay))]
+            self.parts = [painting.face_part(face, self._mesh, self.overlay)]
             self._invalidate()
 
     def show_parts(
         self, parts: Sequence[Part], frame: Frame, synthetic: bool, legend: Overlay | None = None
     ) -> None:
         self.face, self.overlay, self.synthetic = None, legend or Overlay(), synthetic
-        self.parts, self.frame = parts, frame
-        self.message = "" if opengl.available() else "This view needs OpenGL 3.2."
+        self.parts, self.frame, self.message = parts, frame, ""
         self._invalidate()
 
     def clear(self, message: str = "") -> None:
         super().clear(message)
         self.parts, self._rendering, self._image = (), None, QImage()
         if self._renderer:
-            self._renderer.close()
-            self._renderer = None
+            self._renderer.clear()
 
     def set_title(self, title: str, note: str = "", chip: tuple[str, str] | None = None) -> None:
         if (bool(title), bool(note)) != (bool(self.title), bool(self.note)):
@@ -98,7 +97,7 @@ class FaceView(MapView):
         self.set_orbit(Orbit(*DIRECTIONS[direction]))
 
     def point_at(self, position: QPointF) -> Floats | None:
-        if not (self.parts and opengl.available()):
+        if self._is_flat:
             return super().point_at(position)
         return self._render(quick=False).point_at(position.x(), position.y())
 
@@ -166,21 +165,32 @@ class FaceView(MapView):
         self._rendering = None
         self.update()
 
-    def _render(self, *, quick: bool) -> "Rendering":
+    def _render(self, *, quick: bool) -> Rendering:
         if self._rendering and (quick or self._rendering.depths is not None):
             return self._rendering
-        if self._renderer is None:
-            from face3d_gui.scene.renderer import Renderer
-
-            self._renderer = Renderer()
-        ratio = self.devicePixelRatioF()
-        fine = max(ratio, min(2.0, (_FINE_PIXELS / self.width() / self.height()) ** 0.5))
-        self._rendering = self._renderer.render(
-            self.parts, self.projection(), 1.0 if quick else fine, self.style_name, quick=quick
-        )
+        if opengl.available():
+            ratio = self.devicePixelRatioF()
+            fine = max(ratio, min(2.0, (_FINE_PIXELS / self.width() / self.height()) ** 0.5))
+            self._rendering = self._own_renderer().render(
+                self.parts, self.projection(), 1.0 if quick else fine, self.style_name, quick=quick
+            )
+        else:
+            self._rendering = dotted(self.parts, self.projection())
         self._image = captions.as_image(self._rendering.pixels, premultiplied=True)
         self.renders += 1
         return self._rendering
+
+    def _own_renderer(self) -> "Renderer":
+        if self._renderer is None:
+            from face3d_gui.scene.renderer import Renderer
+
+            self._renderer = renderer = Renderer()
+            self.destroyed.connect(lambda: renderer.close())  # The shared context outlives views.
+        return self._renderer
+
+    @property
+    def _is_flat(self) -> bool:
+        return not self.parts or (self.face is not None and not opengl.available())
 
     def _bottom_margin(self, legend: bool) -> int:
         return 50  # With or without a legend, so that the face stays put between overlays.
@@ -190,11 +200,12 @@ class FaceView(MapView):
         return area.adjusted(58, 0, -min(58, max(0, area.width() - 330)), 0)
 
     def _paint_content(self, painter: QPainter) -> None:
-        if not opengl.available():
+        if self._is_flat:
             super()._paint_content(painter)
-        elif self.parts:
+        else:
             self._render(quick=self._moving.isActive())
             painter.drawImage(QRectF(self.rect()), self._image)
         if self.parts:
+            captions.draw_scrims(painter, QRectF(self.rect()))
             corner = QPointF(captions.PAD + 2, self.height() - captions.PAD)
             captions.draw_bearings(painter, corner, self.projection(), self.unit)

@@ -52,6 +52,7 @@ class MapView(QWidget):
         self.path: Floats | None = None
         self.cursor_point: Floats | None = None
         self._flat: QImage | None = None
+        self._fitted = (0, 0), QImage()
         self.setAccessibleName(title or "Face")
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -163,7 +164,15 @@ class MapView(QWidget):
             )
         (x, y), half = image_axes(self.face.pitch), self.face.pitch / 2
         corners = np.array([[x[0] - half, y[0] + half, 0], [x[-1] + half, y[-1] - half, 0]])
-        painter.drawImage(QRectF(*map(self.position_of, corners)), self._flat)
+        target = QRectF(*map(self.position_of, corners))
+        width = round(target.width() * self.devicePixelRatioF())
+        if self._fitted[0] != (key := (self._flat.cacheKey(), width)):
+            # The painter's own scaling would skip thin lines.
+            self._fitted = (
+                key,
+                self._flat.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation),
+            )
+        painter.drawImage(target, self._fitted[1])
 
     def _paint_marks(self, painter: QPainter) -> None:
         projection, pad = self.projection(), captions.PAD
