@@ -7,7 +7,8 @@ import numpy as np
 from face3d_gui.arrays import Floats
 from face3d_gui.geometry.cloud import thinned
 from face3d_gui.geometry.face import Marks
-from face3d_gui.geometry.place import FEWEST_POINTS, NoFace
+from face3d_gui.geometry.quality import NoFace
+from face3d_gui.geometry.surface import FEWEST_POINTS
 from face3d_gui.geometry.window import spacing_of
 
 CELL = 6.0  # mm

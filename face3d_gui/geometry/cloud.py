@@ -43,15 +43,17 @@ def thinned(points: Floats, cell: float) -> Floats:
 def neighbourhoods(points: Floats, centres: Floats, radius: float) -> tuple[Ints, Floats, Floats]:
     """For a ball around each centre: its points' count, their mean's offset, and their normal."""
     keys = _keys(points, radius)
-    order = np.argsort(keys, kind="stable")
-    return _moments(points[order], keys[order], centres, radius)
+    order = np.argsort(keys)
+    own = keys if centres is points else _keys(centres, radius)
+    turns = order if centres is points else np.argsort(own)
+    return _moments(points.take(order, axis=0), keys[order], centres, own, turns, radius)
 
 
 @compiled
 def _key(x: float, y: float, z: float, cell: float) -> int:
     """Beyond SIDE cells, far past any room, keys repeat."""
     i, j, k = int(x / cell + SIDE / 2), int(y / cell + SIDE / 2), int(z / cell + SIDE / 2)
-    return (i % SIDE * SIDE + j % SIDE) * SIDE + k % SIDE
+    return ((i & (SIDE - 1)) * SIDE + (j & (SIDE - 1))) * SIDE + (k & (SIDE - 1))
 
 
 @compiled
@@ -90,35 +92,36 @@ def _cube_means(points: Floats, cell: float) -> Floats:
 
 
 @compiled
-def _first_from(keys: Ints, key: int) -> int:
-    low, high = 0, len(keys)
-    while low < high:
-        half = (low + high) // 2
-        low, high = (half + 1, high) if keys[half] < key else (low, half)
-    return low
-
-
-@compiled
 def _moments(
-    points: Floats, keys: Ints, centres: Floats, radius: float
+    points: Floats, keys: Ints, centres: Floats, own: Ints, turns: Ints, radius: float
 ) -> tuple[Ints, Floats, Floats]:
     counts = np.zeros(len(centres), np.int64)
     offsets, normals = np.empty_like(centres), np.empty_like(centres)
-    for n in range(len(centres)):
-        own = _key(centres[n, 0], centres[n, 1], centres[n, 2], radius)
+    # The 27 cubes around a centre are 9 runs of keys. Centres come in order, so runs only advance.
+    first, last = np.zeros(9, np.int64), np.zeros(9, np.int64)
+    inside = np.empty(len(points) + 1, np.int64)
+    for n in turns:
+        cx, cy, cz, count = centres[n, 0], centres[n, 1], centres[n, 2], 0
+        for run in range(9):
+            key = own[n] + ((run // 3 - 1) * SIDE + run % 3 - 1) * SIDE
+            while first[run] < len(keys) and keys[first[run]] < key - 1:
+                first[run] += 1
+            while last[run] < len(keys) and keys[last[run]] <= key + 1:
+                last[run] += 1
+            for m in range(first[run], last[run]):
+                away = (
+                    (points[m, 0] - cx) ** 2 + (points[m, 1] - cy) ** 2 + (points[m, 2] - cz) ** 2
+                )
+                inside[count] = m
+                count += away < radius * radius
+        counts[n] = count
         sx = sy = sz = xx = xy = xz = yy = yz = zz = 0.0
-        for column in range(9):
-            key = own + ((column // 3 - 1) * SIDE + column % 3 - 1) * SIDE
-            m = _first_from(keys, key - 1)
-            while m < len(keys) and keys[m] <= key + 1:
-                x, y = points[m, 0] - centres[n, 0], points[m, 1] - centres[n, 1]
-                z = points[m, 2] - centres[n, 2]
-                m += 1
-                if x * x + y * y + z * z < radius * radius:
-                    counts[n] += 1
-                    sx, sy, sz = sx + x, sy + y, sz + z
-                    xx, xy, xz = xx + x * x, xy + x * y, xz + x * z
-                    yy, yz, zz = yy + y * y, yz + y * z, zz + z * z
+        for k in range(count):
+            m = inside[k]
+            x, y, z = points[m, 0] - cx, points[m, 1] - cy, points[m, 2] - cz
+            sx, sy, sz = sx + x, sy + y, sz + z
+            xx, xy, xz = xx + x * x, xy + x * y, xz + x * z
+            yy, yz, zz = yy + y * y, yz + y * z, zz + z * z
         share = 1 / max(counts[n], 1)
         offsets[n, 0], offsets[n, 1], offsets[n, 2] = sx * share, sy * share, sz * share
         xx, xy, xz = xx - sx * sx * share, xy - sx * sy * share, xz - sx * sz * share

@@ -20,7 +20,7 @@ def front_view(
     away = np.linalg.norm(points, axis=1)
     central = np.unique(points[away < MEASURED_RADIUS], axis=0)  # STL repeats each corner.
     spacing = spacing_between(central, 2 * MEASURED_RADIUS) if len(central) else reach
-    if triangles is None or not len(triangles):
+    if triangles is None:
         points, triangles = _joined(points[away < reach], reach, spacing)
     grid = _drawn(points, triangles, reach, pitch)
     # Between coarse points the face's own bends would pass for noise.

@@ -25,6 +25,7 @@ SETTLED = 0.05  # mm that a step moves the face.
 class Match:
     pose: Floats  # From the cloud to the mean head, so it scales as well as turns.
     score: float  # From 0 to 1.
+    rival: float = 0.0  # The best score of any match elsewhere.
 
     @property
     def nose(self) -> Floats:

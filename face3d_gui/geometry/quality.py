@@ -9,25 +9,37 @@ from face3d_gui.geometry.face import GRADES, Face, Quality, image_axes
 from face3d_gui.geometry.match import Match
 from face3d_gui.geometry.movement import movement
 from face3d_gui.geometry.rigid import angles_of, sight_in
-from face3d_gui.geometry.search import FOUND
+from face3d_gui.geometry.search import FOUND, LIKELY
 
 NO_FACE = "no face: nothing in the scan is shaped like one"
+NO_SURFACE = "no face: there is no surface where it should be"
+
+
+class NoFace(Exception):
+    """Ends a localization. The message is a quality problem."""
+
+
+def is_face(match: Match | None) -> bool:
+    return match is not None and match.score >= FOUND
+
+
+def refusal(match: Match | None) -> Quality:
+    return Quality("unusable", (NO_FACE,), {"match": match.score if match else 0.0})
 
 
 def grade(
     face: Face, pose: Floats, match: Match | None, sensor: Floats | None, residual: float | None
 ) -> Quality:
     """`pose` made the face, and `match` is the mean head's best fit to the same surface."""
-    if match is None or match.score < FOUND:
-        return Quality("unusable", (NO_FACE,), {"match": match.score if match else 0.0})
+    if match is None or not is_face(match):
+        return refusal(match)
     measures = _measures(face, pose, match, sensor)
     # Symmetry says something only of a face that is aligned, and that one sweep saw both sides of.
     if residual is not None:
         measures["residual"] = float(residual)
         if sensor is not None and measures["turn"] < 30:
             measures["movement"] = movement(face)
-    problems = sorted(_problems(measures), key=lambda problem: -problem[0])
-    problems = [problem for problem in problems if problem[0]]
+    problems = sorted((p for p in _problems(measures) if p[0]), key=lambda problem: -problem[0])
     worst = problems[0][0] if problems else 0
     return Quality(GRADES[worst], tuple(text for _, text in problems), measures)
 
@@ -37,12 +49,15 @@ def _measures(face: Face, pose: Floats, match: Match, sensor: Floats | None) -> 
     middle = np.hypot(x / 55, (y[:, None] - 5) / 60) < 1
     left_over = pose @ np.linalg.inv(match.rigid)
     toward = sight_in(match.rigid, sensor)
-    yaw, pitch, roll = angles_of(match.rigid) if sensor is not None else (0.0, 0.0, 0.0)
-    return {
+    # A mesh's axes are no one's point of view.
+    angles = (
+        {}
+        if sensor is None
+        else dict(zip(("yaw", "pitch", "roll"), angles_of(match.rigid), strict=True))
+    )
+    return angles | {
         "match": match.score,
-        "yaw": yaw,
-        "pitch": pitch,
-        "roll": roll,
+        "rival": match.rival,
         "turn": _degrees(toward[2]),
         "seen_share": float(face.seen[middle].mean()),
         "offset": float(np.linalg.norm(left_over[:3, 3])),
@@ -73,6 +88,8 @@ def _problems(m: dict[str, float]) -> Iterator[tuple[int, str]]:
     shift = m.get("movement", 0)
     yield _level(shift, 2.6, 5), f"subject moved: rows are up to {shift:.1f} mm out of line"
     yield _level(-m["match"], -0.27, -0.22), f"poor fit: it matches a face by {m['match']:.2f} of 1"
+    if m["match"] < LIKELY and m["rival"] > 0.9 * m["match"]:
+        yield 3, "poor fit: another place matches a face as well; click the nose tip"
     yield (
         max(_level(m["offset"], 15, 25, 40), _level(m["tilt"], 15, 25, 45)),
         f"poor fit: the range image is {m['offset']:.0f} mm and {m['tilt']:.0f}° off the face",

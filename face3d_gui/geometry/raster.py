@@ -22,6 +22,12 @@ def draw(points: Floats, triangles: Ints, values: Floats, x: Floats, y: Floats) 
 
 
 @compiled
+def _between(low: float, high: float, count: int) -> tuple[int, int]:
+    """The first and last of `count` pixels in a span, however far off the span is."""
+    return int(np.ceil(min(max(low, 0.0), count))), int(np.floor(max(min(high, count - 1.0), -1.0)))
+
+
+@compiled
 def _draw(u: Floats, v: Floats, z: Floats, triangles: Ints, values: Floats, out: Floats) -> None:
     for t in range(len(triangles)):
         a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
@@ -29,10 +35,8 @@ def _draw(u: Floats, v: Floats, z: Floats, triangles: Ints, values: Floats, out:
         area = ux * vy - uy * vx
         if not abs(area) > 1e-9:
             continue
-        top = int(np.ceil(max(min(v[a], v[b], v[c]), 0.0)))
-        bottom = int(np.floor(min(max(v[a], v[b], v[c]), out.shape[1] - 1.0)))
-        left = int(np.ceil(max(min(u[a], u[b], u[c]), 0.0)))
-        right = int(np.floor(min(max(u[a], u[b], u[c]), out.shape[2] - 1.0)))
+        top, bottom = _between(min(v[a], v[b], v[c]), max(v[a], v[b], v[c]), out.shape[1])
+        left, right = _between(min(u[a], u[b], u[c]), max(u[a], u[b], u[c]), out.shape[2])
         for row in range(top, bottom + 1):
             for column in range(left, right + 1):
                 p = ((column - u[a]) * vy - (row - v[a]) * uy) / area

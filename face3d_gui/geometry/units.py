@@ -3,6 +3,7 @@
 import numpy as np
 
 from face3d_gui.arrays import Floats
+from face3d_gui.geometry.window import middle
 from face3d_gui.scans.scan import MM_PER_UNIT
 
 # Of the mean face. A size outside this in every unit says that the file's unit is none of them.
@@ -15,9 +16,10 @@ STEP = 1.3  # Between trial scales; a fit makes up the rest.
 
 def extent_of(points: Floats) -> float:
     """The width of a ball that holds nearly all the points, whichever way they are turned."""
-    sample = points[:: max(1, len(points) // 20_000)].astype(np.float64)
-    away = np.linalg.norm(sample - np.median(sample, axis=0), axis=1)
-    return 2 * float(np.quantile(away, 0.98))
+    sample = points[:: max(1, len(points) // 2000)].T.astype(np.float64)
+    centre = np.array([[middle(axis)] for axis in sample])
+    away = np.sort(np.sqrt(((sample - centre) ** 2).sum(0)))
+    return 2 * float(away[len(away) * 49 // 50])
 
 
 def trial_scales(extent: float, *, mesh: bool) -> list[float]:
