@@ -1,9 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 
+from face3d_gui import engine, evaluation
+from face3d_gui.ui.pages.evaluate_plots import KINDS, PlotsCard
+from face3d_gui.ui.pages.evaluate_runs import lines_of
 from face3d_gui.ui.widgets import dialogs
 from face3d_gui.workspace import runs
 from tests.ui.clicking import LEFT, PLAIN, click, click_row, go, place_in, tick_only, type_into
@@ -27,7 +32,9 @@ def drag(qtbot, plot, start, end):
     QTest.mouseRelease(plot.viewport(), LEFT, PLAIN, end)
 
 
-def test_runs(make_window, trained, records, quick, settle, answer, qtbot, monkeypatch, tmp_path):
+def test_runs(
+    make_window, trained, records, job, quick, settle, answer, qtbot, monkeypatch, tmp_path
+):
     window = make_window(trained)
     page = go(window, "evaluate")
     form, plots = page.form, page.plots
@@ -111,6 +118,16 @@ def test_runs(make_window, trained, records, quick, settle, answer, qtbot, monke
     }
     assert (out / "results.csv").read_text().count("Run 1: ") == 4
 
+    # Another model's score must not be set against this run's threshold.
+    engine.train(job, trained, records, replace(quick, variant="pca"))
+    plots.set_threshold(1e3)
+    click(plots.errors)
+    settle(window)
+    click_row(page.errors.table, 0)
+    settle(window)
+    assert page.pair.score is None and "replaced" in page.pair.comparison.views[0].message
+
+    click(page.tabs.buttons["saved"])
     answer()
     click(page.runs.delete)
     settle(window)
@@ -133,3 +150,18 @@ def test_presets_and_folds_make_their_studies(make_window, trained):
     }
     form.experiment.choose("2")
     assert not form.variants.isVisible() and form.summary.text().startswith("9 curves")
+
+
+def test_a_curve_with_no_pairs_yet_is_drawn_empty(qtbot, records, quick):
+    count = len(records)
+    waiting = np.full(count, -1)
+    table = evaluation.ScoreTable(records, np.zeros((count, count), "f4"), waiting > 0, waiting)
+    measured = evaluation.measure(table, evaluation.make_protocol("all", records), intervals=False)
+    qtbot.addWidget(plots := PlotsCard())
+    plots.show()
+    plots.show_lines(lines_of(None, [evaluation.Result("gmm", quick, "all", "All", measured)]))
+    for kind in KINDS:
+        click(plots.kind.buttons[kind])
+        plots.grab()
+        assert "no genuine and impostor pairs" in plots.rates.text()
+    assert not plots.errors.isEnabled()

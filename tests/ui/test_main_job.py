@@ -127,7 +127,7 @@ def test_guided_path(window, settle, answer, monkeypatch, corpus, records, quick
     settle(window)
     assert [person.scans for person in window.session.contents.people] == [2] * 16
     model = go(window, "model")
-    model.form.set_settings(quick)
+    model.form.set_settings(quick.changed({"variant": "robust", "em_steps": 5}))
     assert "16 people" in model.guide.button.text() and "2.5%" in model.guide.text.text()
 
     first, second = ([r for r in records if r.part == "train"][n] for n in (2, 5))

@@ -65,6 +65,7 @@ class EvaluatePage(Page):
         self.table.table.chosen.connect(self.plots.choose)
         self.plots.changed.connect(self._follow_plots)
         self.plots.errors_wanted.connect(lambda: self.show_tab("errors"))
+        self.plots.errors_wanted.connect(self.errors.table.setFocus)
         self.errors.table.chosen.connect(self._open_pair)
         self.pair.back.clicked.connect(self._shut_pair)
         session.forgot.connect(self._drop_names)

@@ -117,6 +117,8 @@ class PlotsCard(Card):
             f"  {about}{percent(far)} false accepts · {percent(1 - tar)} false rejects · "
             f"{percent(tar)} true accepts"
         )
+        if not len(measured.curve.thresholds):
+            self.rates.setText("  There are no genuine and impostor pairs to go by yet.")
         self.changed.emit()
 
 

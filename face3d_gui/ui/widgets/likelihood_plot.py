@@ -19,8 +19,9 @@ class LikelihoodPlot(Plot):
     def redraw(self) -> None:
         self.plotItem.clear()
         steps = np.arange(len(self.values)) + 1
-        dots = {"symbol": "o", "symbolSize": 6, "symbolPen": None, "symbolBrush": series_colour(0)}
-        self.curve(steps, np.array(self.values), **dots)
+        self.curve(
+            steps, np.array(self.values), symbolSize=6, symbolPen=None, symbolBrush=series_colour(0)
+        )
         last = max(len(steps), 5)
         self.plotItem.setXRange(1, last, padding=0.04)
         ticks = range(1, last + 1, last // 8 + 1)
