@@ -97,7 +97,7 @@ def mean_filter(grid: Floats, width: float, cliff: float) -> Floats:
     """A box `width` pixels wide, which stops at a step of `cliff` mm."""
     reach = max(width - 1, 0) / 2
     weights = np.minimum(reach + 1 - np.arange(np.ceil(reach) + 1), 1.0)
-    return _mean_filter(np.require(grid, np.float32, "CW"), weights, float(cliff))
+    return _mean_filter(np.require(grid, np.float32, ("C", "W")), weights, float(cliff))
 
 
 @compiled

@@ -37,7 +37,7 @@ def spacing_between(points: Floats, extent: float) -> float:
 
 def thinned(points: Floats, cell: float) -> Floats:
     """The mean of the points in each cube, leaving out those that are missing."""
-    return _cube_means(np.require(points.reshape(-1, 3), np.float32, "CW"), float(cell))
+    return _cube_means(np.require(points.reshape(-1, 3), np.float32, ("C", "W")), float(cell))
 
 
 def neighbourhoods(points: Floats, centres: Floats, radius: float) -> tuple[Ints, Floats, Floats]:

@@ -88,7 +88,7 @@ def _problems(m: dict[str, float]) -> Iterator[tuple[int, str]]:
     shift = m.get("movement", 0)
     yield _level(shift, 2.6, 5), f"subject moved: rows are up to {shift:.1f} mm out of line"
     yield _level(-m["match"], -0.27, -0.22), f"poor fit: it matches a face by {m['match']:.2f} of 1"
-    if m["match"] < LIKELY and m["rival"] > 0.9 * m["match"]:
+    if m["match"] < LIKELY and m["rival"] > max(FOUND, 0.9 * m["match"]):
         yield 3, "poor fit: another place matches a face as well; click the nose tip"
     yield (
         max(_level(m["offset"], 15, 25, 40), _level(m["tilt"], 15, 25, 45)),

@@ -14,8 +14,8 @@ def draw(points: Floats, triangles: Ints, values: Floats, x: Floats, y: Floats) 
         ((points[:, 0] - float(x[0])) / pitch).astype(np.float32),
         ((float(y[0]) - points[:, 1]) / pitch).astype(np.float32),
         np.array(points[:, 2], np.float32),
-        np.require(triangles, np.int32, "CW"),
-        np.require(values, np.float32, "CW"),
+        np.require(triangles, np.int32, ("C", "W")),
+        np.require(values, np.float32, ("C", "W")),
         images,
     )
     return images

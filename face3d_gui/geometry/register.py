@@ -35,7 +35,7 @@ def register(
     x, y = image_axes(target.pitch)
     poses, errors = np.empty((iterations + 1, 4, 4)), np.empty(iterations + 1)
     poses[0] = start
-    points = np.require(points, np.float32, "CW")
+    points = np.require(points, np.float32, ("C", "W"))
     count = _iterate(points, target.table, x[0], y[0], float(target.pitch), poses, errors)
     return poses[:count], errors[:count]
 

@@ -38,5 +38,6 @@ def represent(face: Face, kind: str) -> Floats:
     """float32, rows × columns × channels, NaN outside the face."""
     if kind == "normals":
         return normals(face.depth, face.pitch)
-    image = {"angle": _angle, "shape-index": _shape_index, "depth": lambda f: f.depth}[kind](face)
-    return image[..., None].astype(np.float32)
+    if kind == "depth":
+        return face.depth[..., None].astype(np.float32)
+    return {"angle": _angle, "shape-index": _shape_index}[kind](face)[..., None].astype(np.float32)

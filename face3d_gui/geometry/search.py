@@ -57,7 +57,7 @@ def _finalists(poses: Floats, scores: Floats) -> Floats:
     ]
     places = np.linalg.inv(poses)[:, :3] @ np.array([[0, 0, 0, 1.0], [0, 40, -40, 1]]).T
     apart = np.abs(places[:, None] - places).max((2, 3), initial=0)
-    return poses[~np.tril(apart < 4, -1).any(1)][:FINALISTS]
+    return np.asarray(poses[~np.tril(apart < 4, -1).any(1)][:FINALISTS])
 
 
 def _waves(cloud: Cloud, upright: bool, nose: Floats | None) -> Iterator[tuple[Floats, float]]:

@@ -41,7 +41,8 @@ class View:
 
 def view_of(scan: Scan, placed: Placement, settings: Settings) -> View:
     grid = scan.points if placed.scale == 1 else scan.points * placed.scale
-    frame, sensor, marks = np.eye(4), None, placed.marks
+    frame: Floats = np.eye(4)
+    sensor, marks = None, placed.marks
     reach = max(settings.crop_radius + MARGIN, LEAST_REACH)
     if not scan.is_grid:
         as_given = scan.oriented_by_user and settings.localization in ("nt", "br")

@@ -17,8 +17,8 @@ def window_slices(grid: Floats, centre: Floats, radius: float) -> tuple[slice, s
     """The rows and columns that have points within `radius`."""
     stride = max(1, min(grid.shape[:2]) // SAMPLED_LINES)
     sample = grid[::stride, ::stride]
-    near = sum((sample[..., axis] - float(centre[axis])) ** 2 for axis in range(3)) < radius**2
-    rows, columns = np.nonzero(near)
+    x, y, z = (sample[..., axis] - float(centre[axis]) for axis in range(3))
+    rows, columns = np.nonzero(x * x + y * y + z * z < radius**2)
     if not len(rows):
         return slice(0), slice(0)
     return (
