@@ -93,7 +93,7 @@ def view_scan(job: Job, workspace: Workspace | None, file: ScanFile, settings: S
         Mesh(moved(spikes, to_view)),
         scan.to_file @ np.linalg.inv(from_scan),
         np.eye(4) if localized.pose is None else to_view @ np.linalg.inv(localized.pose),
-        localized.face and view_maps(job, workspace, localized.face, settings),
+        view_maps(job, workspace, localized.face, settings) if localized.face else None,
     )
 
 

@@ -51,7 +51,7 @@ def view_localizers(
         marks = tuple(
             replace(each, points=moved(each.points / traced.scale, to_view)) for each in trace.marks
         )
-        iterations = face and trace.fit and _iterations(face, trace.fit)
+        iterations = _iterations(face, trace.fit) if face and trace.fit else None
         job.partial(Working(name, localized, seconds, marks, iterations))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from face3d_gui.arrays import Array, Floats, Ints, Mask
 from face3d_gui.geometry import Face, image_axes
 
-FINEST, COARSE = 600_000, 16_000  # Vertices, at most.
+FINEST, COARSE = 320_000, 16_000  # Vertices, at most.
 _NEIGHBOURS, _FINEST_CLOUD = 12, 120_000
 
 
@@ -119,7 +119,7 @@ def _grid(grid: Floats, cliff: float) -> Mesh:
 def _vertex_normals(points: Floats, triangles: Ints) -> Floats:
     a, b, c = points[triangles.T]
     summed = _sums(triangles.T.ravel(), np.tile(np.cross(b - a, c - a), (3, 1)), len(points))
-    return (summed / np.linalg.norm(summed, axis=1, keepdims=True).clip(1e-12)).astype(np.float32)
+    return np.asarray(summed / np.linalg.norm(summed, axis=1)[:, None].clip(1e-12), np.float32)
 
 
 def _sums(groups: Ints, values: Array, count: int) -> Floats:

@@ -4,12 +4,12 @@ import multiprocessing
 import os
 from collections.abc import Sequence
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from face3d_gui import resources
 from face3d_gui.engine.viewing import Sight
 from face3d_gui.engine.viewing_meshes import Mesh, face_mesh
 from face3d_gui.errors import InputError
@@ -107,4 +107,6 @@ def _laid_out(sight: Sight, panels: dict[str, Image.Image], overlay: Overlay) ->
 
 
 def _font(size: int, weight: str = "Regular") -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(Path(resources.__file__).parent / f"fonts/Inter-{weight}.otf", size)
+    return ImageFont.truetype(
+        str(files("face3d_gui.resources") / f"fonts/Inter-{weight}.otf"), size
+    )

@@ -87,12 +87,11 @@ def open_window(
     QGuiApplication.styleHints().colorSchemeChanged.connect(window.menus.follow_system)
 
     def begin() -> None:
+        session.look("warm up", warm_up)
         if demo:
             session.go("scans", DemoRequest(here=True))
         elif files:
             session.import_scans([Path(file) for file in files])
-        else:
-            session.look("warm up", warm_up)
         if problem:
             session.say(problem, "bad")
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import platformdirs
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from face3d_gui.engine.viewing_cache import cache_size, empty_cache, limit_cache
 from face3d_gui.ui.session import Session
 from face3d_gui.ui.widgets import dialogs
-from face3d_gui.ui.widgets.controls import button, row
+from face3d_gui.ui.widgets.controls import button, form, row
 from face3d_gui.ui.widgets.text import Label
 
 _GB = 1e9
@@ -44,12 +44,10 @@ def edit_cache(parent: QWidget, session: Session) -> None:
         used.setText(f"{size / _GB:.2f} GB" if size >= _GB else f"{size / 1e6:.0f} MB")
 
     empty = button("Empty", "delete", lambda: session.look(used, empty_cache, workspace, done=show))
-    form = QFormLayout()
-    form.addRow(Label("In use"), row((used, 1), empty))
-    form.addRow(Label("Limit"), limit)
+    fields = form({"In use": row((used, 1), empty), "Limit": limit})
     why = "Faces and templates are kept so that later runs skip work. Losing them only costs time."
     session.look(used, cache_size, workspace, done=show)
-    accepted = dialogs.Dialog(parent, "Cache", Label(why, wrap=True), form, accept="Save").ask()
+    accepted = dialogs.Dialog(parent, "Cache", Label(why, wrap=True), fields, accept="Save").ask()
     session.stop_looking(used)
     if accepted and limit.value() != before:
         size = round(limit.value() * _GB)

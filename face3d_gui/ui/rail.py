@@ -37,7 +37,8 @@ class Rail(QFrame):
 
 
 def _button(icon: str, text: str) -> QToolButton:
-    button = QToolButton(text=text)
+    button = QToolButton()
+    button.setText(text)
     button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
     button.setIconSize(QSize(24, 24))
     button.setFixedSize(64, 62)

@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
 from face3d_gui.engine.entries import ScanFile
+from face3d_gui.engine.viewing_lists import forget_listed, listed_scans
 from face3d_gui.engine.worker import Failed
 from face3d_gui.errors import InputError
 from face3d_gui.settings import Settings
@@ -79,7 +80,7 @@ class Contents:
 
     def scans(self, dataset_id: int) -> list[StoredScan]:
         if dataset_id not in self._scans:
-            self._scans[dataset_id] = datasets.scans_of(self._workspace, dataset_id)
+            self._scans[dataset_id] = listed_scans(self._workspace, dataset_id)
         return self._scans[dataset_id]
 
 
@@ -121,6 +122,7 @@ class Session(QObject):
             return
         self.thumbnails.clear()
         if self.contents.state.epoch != before.epoch:
+            forget_listed()
             self.forgot.emit()
         self.changed.emit()
 

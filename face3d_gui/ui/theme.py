@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from string import Template
 
@@ -10,9 +11,7 @@ from PySide6.QtGui import QAction, QColor, QFont, QFontDatabase, QIcon, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
-from face3d_gui import resources
-
-RESOURCES = Path(resources.__file__).parent
+RESOURCES = Path(str(files("face3d_gui.resources")))
 THEMES = ("system", "light", "dark")
 GRADE_TONES = {"good": "good", "fair": "info", "poor": "warning", "unusable": "bad"}
 

@@ -1,3 +1,4 @@
+import math
 import shutil
 from dataclasses import replace
 
@@ -7,8 +8,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from face3d_gui.geometry import Quality
-from face3d_gui.scans import Dataset
+from face3d_gui.scans import COMMON_CAMERAS, Dataset
+from face3d_gui.synthetic import COARSE
+from face3d_gui.synthetic.scanner import capture
 from face3d_gui.ui.widgets import dialogs
+from face3d_gui.ui.widgets.camera_question import CameraQuestion, offered_cameras
 from face3d_gui.workspace import Workspace, datasets, surveys
 from tests.ui.clicking import LEFT, PLAIN, click, click_row
 
@@ -43,7 +47,7 @@ def test_a_data_set_from_drop_to_removal(
 
     def correct(dialog):
         assert dialog.summary.text().startswith("7 scans of 2 subjects")
-        assert not dialog.ok.isEnabled()  # No common camera has this shape.
+        assert not dialog.ok.isEnabled()  # Until a camera is chosen.
         monkeypatch.setattr(dialogs, "open_file", lambda *_: corpus.parent / "intrinsics.json")
         click(dialog.question.from_file)
         table = dialog.records
@@ -84,6 +88,25 @@ def test_a_data_set_from_drop_to_removal(
     answer()
     remove.trigger()
     assert page.welcome.isVisible() and len(list(moved.rglob("*.png"))) == 6
+
+
+def test_a_lone_depth_image_asks_for_its_camera(window, settle, answer, tmp_path):
+    kinect = COMMON_CAMERAS["Kinect v2"]
+    scan = capture(0, sensor=COARSE)  # The middle of that camera's picture.
+
+    def choose(dialog):
+        assert not dialog.ok.isEnabled()
+        cameras = dialog.findChild(CameraQuestion).cameras
+        cameras.choose(
+            next(c for c in offered_cameras(256, 212) if c.width == 256 and c.fx == kinect.fx)
+        )
+        click(dialog.ok)
+
+    answer(choose)
+    drop(window, scan.save(tmp_path / "scan.png"))
+    settle(window)
+    found = window.current_page.inspection.sight.localized.nose_tip
+    assert math.dist(found, scan.nose_tip) < 10
 
 
 def test_five_thousand_scans_are_sorted_filtered_and_read_lazily(make_window, records, tmp_path):

@@ -86,12 +86,15 @@ class ContactSheet(QWidget):
         self.grid.selection_changed.connect(self._show_selection)
 
     def set_scans(self, scans: Sequence[StoredScan]) -> None:
+        relabelled = [s.entry.record for s in scans] != [s.entry.record for s in self._scans]
         self._scans = scans
-        for name, (anything, values_of) in _FACETS.items():
+        for name in _FACETS if relabelled or not scans else ("grade", "problem"):
+            anything, values_of = _FACETS[name]
             counts = Counter(value for scan in scans for value in values_of(scan))
             self.filters[name].set_options({None: anything} | _options(name, counts))
-        names = sorted({name for scan in scans for name in _tags(scan)} - {"synthetic"})
-        self._orders = {f"By {name}": _by_tag(name) for name in names} | _ORDERS
+        if relabelled:
+            names = sorted({name for scan in scans for name in _tags(scan)} - {"synthetic"})
+            self._orders = {f"By {name}": _by_tag(name) for name in names} | _ORDERS
         self.order.set_options({name: name for name in (*_ORDERS, *self._orders)})
         self._filter()
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QHeaderView, QLineEdit, QTableView, QWidget
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QWidget
 
 from face3d_gui.engine.viewing_files import Preview, with_camera
 from face3d_gui.scans import Dataset, Record
@@ -35,8 +35,6 @@ class ImportPreview(dialogs.Dialog):
         self.name, self.records = QLineEdit(dataset.name), RecordTable(dataset.records)
         self.name.setAccessibleName("Name")
         self.rule = Choice("Subjects", {name: name for name in _SUBJECT_RULES})
-        form = QFormLayout()
-        form.addRow(Label("Name"), row((self.name, 1), Label("Subjects"), (self.rule, 1)))
         self.table = _table(self.records)
         self.rename = button("Set subject…", action=self._set_subject)
         self.part = Choice("Set", {None: "Put in a set…"} | {p: p or "no set" for p in PARTS})
@@ -53,7 +51,7 @@ class ImportPreview(dialogs.Dialog):
         super().__init__(
             parent,
             "Import scans",
-            form,
+            row(Label("Name"), (self.name, 1), Label("Subjects"), (self.rule, 1)),
             self.notes,
             *asking,
             (Card("", self.table, padding=6), 1),
@@ -110,7 +108,8 @@ class ImportPreview(dialogs.Dialog):
 
 
 def _table(records: RecordTable) -> QTableView:
-    table = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+    table = QTableView(showGrid=False, wordWrap=False)
+    table.setTabKeyNavigation(False)
     table.setAccessibleName("Scans to import")
     table.setModel(records)
     table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

@@ -10,7 +10,7 @@ from face3d_gui import engine
 from face3d_gui.engine.viewing_files import Preview, preview_import
 from face3d_gui.ui.browser.import_preview import ImportPreview
 from face3d_gui.ui.session import Session
-from face3d_gui.ui.widgets import counted, dialogs
+from face3d_gui.ui.widgets import Banner, counted, dialogs
 from face3d_gui.workspace import datasets
 from face3d_gui.workspace.datasets import StoredDataset
 
@@ -24,12 +24,26 @@ class Keeping(QObject):
 
     def import_paths(self, paths: Sequence[Path]) -> None:
         self._session.run(
-            "Reading the scans' list",
+            "Listing the scans",
             preview_import,
             paths,
             quick=True,
             done=lambda preview: self._confirm(paths, preview),
         )
+
+    def advise(self, dataset: StoredDataset | None, notice: Banner) -> None:
+        """Say what the data set needs, if anything."""
+        scans = self._session.contents.scans(dataset.id) if dataset else []
+        waiting = sum(scan.quality is None for scan in scans)
+        sample = scans[:: len(scans) // 8 + 1]
+        if dataset and not any(scan.entry.source.path.exists() for scan in sample):
+            text = "This data set's files are no longer where they were."
+            notice.say(text, "warning", "Relink…", lambda: self.relink(dataset))
+        elif dataset and waiting and not self._session.jobs.titled:
+            text = f"The faces of {counted(waiting, 'scan')} haven't been looked for yet."
+            notice.say(text, "info", "Find faces", lambda: self.survey(dataset))
+        else:
+            notice.clear()
 
     def survey(self, dataset: StoredDataset) -> None:
         self._session.run("Grading scans", engine.survey, self._session.workspace, dataset.id)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from face3d_gui.errors import InputError
 from face3d_gui.scans import MM_PER_UNIT, Correction, parse_units
@@ -11,6 +11,7 @@ from face3d_gui.ui.inspector.history import History
 from face3d_gui.ui.inspector.inspection import Inspection
 from face3d_gui.ui.inspector.tools import Tools
 from face3d_gui.ui.widgets import Choice, Label, button, column, dialogs, icon_button, row
+from face3d_gui.ui.widgets.controls import form
 
 _AUTOMATIC = {None: "Automatic"}
 _UNITS = _AUTOMATIC | {mm: name for name, mm in MM_PER_UNIT.items()} | {0.1: "0.1 mm"}
@@ -28,16 +29,12 @@ class CorrectionPanel(QWidget):
         self.undo = icon_button("undo", "Undo (Ctrl+Z)", history.undo)
         self.redo = icon_button("redo", "Redo (Ctrl+Shift+Z)", history.redo)
         self.reset = button("Remove correction", "", lambda: history.correct(Correction()), "quiet")
-        form = QFormLayout()
-        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        for name, choice in (("Units", self.units), ("Up", self.up), ("Facing", self.forward)):
-            form.addRow(Label(name), choice)
         self.setLayout(
             column(
                 Label("Mark on the scan", "section"),
                 row(self.nose, self.landmarks),
                 Label("The file's units and axes", "section"),
-                form,
+                form({"Units": self.units, "Up": self.up, "Facing": self.forward}),
                 row(self.undo, self.redo, None, self.reset, spacing=2),
                 None,
             )

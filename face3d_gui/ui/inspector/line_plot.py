@@ -21,5 +21,4 @@ class LinePlot(Plot):
         self.plotItem.clear()
         self.curve(x, y)
         if marked is not None:
-            dot = {"symbol": "o", "symbolBrush": series_colour(1), "symbolPen": None, "pen": None}
-            self.curve([x[marked]], [y[marked]], **dot)
+            self.curve([x[marked]], [y[marked]], symbolBrush=series_colour(1), symbolPen=None)

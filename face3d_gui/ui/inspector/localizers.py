@@ -37,8 +37,8 @@ class Localizers(QWidget):
         grid.setSpacing(8)
         for number, name in enumerate(LOCALIZATIONS):
             self.faces[name].setAccessibleName(f"The face by {name}")
-            for line, cells in enumerate((self.scans, self.faces, self.uses)):
-                grid.addWidget(cells[name], line, number)
+            for line, cell in enumerate((self.scans[name], self.faces[name], self.uses[name])):
+                grid.addWidget(cell, line, number)
             grid.setColumnStretch(number, 1)
             self.uses[name].setCheckable(True)
         grid.setRowStretch(0, 3)

@@ -70,7 +70,8 @@ class Views(QObject):
         chip = (sentence(grade), GRADE_TONES[grade]) if grade else None
         reason = why_unavailable(self.overlay, maps) if maps else ""
         title = "Map" if self.overlay == "none" or reason else OVERLAYS[self.overlay]
-        self.localized.set_title("Localized", reason and f"No overlay: {reason}.", chip)
+        by = f" by {sight.settings.localization}" if sight else ""
+        self.localized.set_title(f"Localized{by}", reason and f"No overlay: {reason}.", chip)
         self.map.set_title(title)
         if maps is None:
             advice = "No face was found.\n\nIf there is one, mark its nose tip on the raw scan."

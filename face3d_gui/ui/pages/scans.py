@@ -1,7 +1,7 @@
 """The Scans page: import data sets, browse their faces, and inspect one."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ from face3d_gui.scans import Record, Source, is_scan
 from face3d_gui.ui import opengl, preferences
 from face3d_gui.ui.browser.contact_sheet import ContactSheet
 from face3d_gui.ui.browser.keeping import Keeping
+from face3d_gui.ui.browser.strip import Strip
 from face3d_gui.ui.browser.welcome import DemoProgress, Welcome
 from face3d_gui.ui.inspector.inspection import Inspection
 from face3d_gui.ui.inspector.inspector import Inspector
@@ -21,7 +22,6 @@ from face3d_gui.ui.session import DemoRequest, ImportRequest, InspectRequest, Se
 from face3d_gui.ui.widgets import (
     Badge,
     Choice,
-    ScanGrid,
     Segments,
     button,
     counted,
@@ -45,8 +45,7 @@ class ScansPage(Page):
         super().__init__(session, "Scans")
         self.inspection, self.keeping = Inspection(session, self), Keeping(session, self)
         self.welcome, self.sheet = Welcome(session), ContactSheet(session)
-        self.strip = ScanGrid(session, 104, multiple=False)
-        self.strip.setFixedWidth(122)
+        self.strip = Strip(session)
         self._demo: DemoProgress | None = None
         self._back_to = ""
         self._make_header()
@@ -54,11 +53,12 @@ class ScansPage(Page):
             self.stack.addWidget(body)
         self.sheet.grid.opened.connect(lambda scan: self.inspect(scan.entry))
         self.sheet.filtered.connect(self._fill_strip)
-        self.strip.selection_changed.connect(self._follow_strip)
+        self.strip.chosen.connect(self.inspect)
         self.keeping.listed.connect(self._show_dataset)
         session.forgot.connect(self._close_scan)
         session.jobs.stored.connect(self._job_ended)
-        keys = {"PgDown": lambda: self._step(1), "PgUp": lambda: self._step(-1)}
+        self.sheet.notice.button.clicked.connect(self._show_notice)
+        keys = {"PgDown": lambda: self.strip.step(1), "PgUp": lambda: self.strip.step(-1)}
         self._stepping = [self._shortcut(key, act) for key, act in keys.items()]
         self._shortcut("Ctrl+F", self._search)
         self._shortcut("Esc", self._escape)
@@ -110,7 +110,7 @@ class ScansPage(Page):
             self.banner.clear()
         self.inspection.open(entry)
         self.set_mode("localizers" if self.modes.value == "localizers" else "inspector")
-        self._mark_in_strip()
+        self._fill_strip()
 
     def set_mode(self, mode: str) -> None:
         scans = self.sheet.grid.selected() or self.sheet.grid.scans
@@ -131,15 +131,22 @@ class ScansPage(Page):
             ("Relink moved files…", self.keeping.relink),
             ("Remove from the workspace…", self.keeping.remove),
         ):
-            menu.addAction(text, lambda act=act: self.dataset and act(self.dataset))
+            menu.addAction(text, partial(self._with_dataset, act))
         self.add = button("Import", "import", kind="primary")
         self.add.setMenu(menu := QMenu(self.add))
         for text, kind in (("A folder…", "folder"), ("A manifest…", "list"), ("Scans…", "files")):
-            menu.addAction(text, lambda kind=kind: self.drop(dialogs.to_import(self, kind)))
+            menu.addAction(text, partial(self._import, kind))
         for each in (self.back, self.synthetic, self.modes, self.datasets, self.more, self.add):
             self.tools.addWidget(each)
         self.datasets.chosen.connect(self._show_dataset)
         self.modes.chosen.connect(self.set_mode)
+
+    def _with_dataset(self, act: Callable[[StoredDataset], None]) -> None:
+        if self.dataset:
+            act(self.dataset)
+
+    def _import(self, kind: str) -> None:
+        self.drop(dialogs.to_import(self, kind))
 
     def _shortcut(self, key: str, act: Callable[[], object]) -> QShortcut:
         shortcut = QShortcut(key, self)
@@ -177,21 +184,7 @@ class ScansPage(Page):
             self._show_notice()
 
     def _show_notice(self) -> None:
-        dataset, notice, keeping = self.dataset, self.sheet.notice, self.keeping
-        scans = self.session.contents.scans(dataset.id) if dataset else []
-        waiting = sum(scan.quality is None for scan in scans)
-        if dataset and not any(
-            scan.entry.source.path.exists() for scan in scans[:: len(scans) // 8 + 1]
-        ):
-            text = "This data set's files are no longer where they were."
-            notice.say(text, "warning", "Relink…", lambda: keeping.relink(dataset))
-        elif dataset and waiting and not self.session.jobs.titled:
-            text = f"The faces of {counted(waiting, 'scan')} haven't been looked for yet."
-            notice.say(
-                text, "info", "Find faces", lambda: (keeping.survey(dataset), notice.clear())
-            )
-        else:
-            notice.clear()
+        self.keeping.advise(self.dataset, self.sheet.notice)
 
     def _show_dataset(self, dataset_id: int) -> None:
         self.catch_up()
@@ -205,26 +198,7 @@ class ScansPage(Page):
         self.inspection.open(None)
 
     def _fill_strip(self) -> None:
-        self.strip.set_scans(self.sheet.grid.scans)
-        self._mark_in_strip()
-
-    def _mark_in_strip(self) -> None:
-        entry = self.inspection.entry
-        paths = [scan.entry.record.source.path for scan in self.strip.scans]
-        path = entry and entry.record.source.path
-        self.strip.blockSignals(True)
-        self.strip.select(paths.index(path) if path in paths else -1)
-        self.strip.blockSignals(False)
-        if self.strip.parent():
-            self.strip.setVisible(bool(paths))
-
-    def _follow_strip(self) -> None:
-        if selected := self.strip.selected():
-            self.inspect(selected[0].entry)
-
-    def _step(self, by: int) -> None:
-        if 0 <= (row := self.strip.currentIndex().row() + by) < len(self.strip.scans):
-            self.strip.select(row)
+        self.strip.show_scans(self.sheet.grid.scans, self.inspection.entry)
 
     def _search(self) -> None:
         self.set_mode("sheet")

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from face3d_gui.errors import InputError
 from face3d_gui.scans import COMMON_CAMERAS, Camera, read_camera
+from face3d_gui.scans.camera import ASPECT_TOLERANCE
 from face3d_gui.ui.widgets import dialogs
-from face3d_gui.ui.widgets.controls import Choice, button, row
+from face3d_gui.ui.widgets.controls import Choice, button, column, form, row
 from face3d_gui.ui.widgets.text import Label
 
 _DEPTH_UNITS = {
@@ -20,36 +21,36 @@ _DEPTH_UNITS = {
 }
 
 
+def offered_cameras(width: int, height: int) -> dict[Camera, str]:
+    """The common cameras that could have taken a picture of this size, the likeliest first."""
+    whole, scaled, cropped = {}, {}, {}
+    for name, camera in COMMON_CAMERAS.items():
+        if (camera.width, camera.height) == (width, height):
+            whole[camera] = name
+            continue
+        if abs(camera.width * height / (camera.height * width) - 1) < ASPECT_TOLERANCE:
+            scaled[camera] = f"{name}, scaled from {camera.width} × {camera.height}"
+        if width <= camera.width and height <= camera.height:
+            centre = (width - 1) / 2, (height - 1) / 2
+            part = Camera(width, height, camera.fx, camera.fy, *centre, camera.units_per_metre)
+            cropped[part] = f"{name}, cropped near its centre"
+    return whole | scaled | cropped
+
+
 class CameraQuestion(QWidget):
-    """Offers the common cameras whose pictures have the shape of `size`, or a camera file."""
+    """Nothing is chosen at first: a wrong camera would give every face the wrong size."""
 
     def __init__(self, size: tuple[int, int]) -> None:
         super().__init__()
-        self._size = width, height = size
-        fitting = [
-            (name, camera)
-            for name, camera in COMMON_CAMERAS.items()
-            if abs(camera.width * height / (camera.height * width) - 1) < 0.01
-        ]
-        self._options = {
-            camera: f"{name}, {camera.width} × {camera.height}"
-            for name, camera in sorted(fitting, key=lambda pair: pair[1].width != width)
-        }
+        self._size = size
+        self._options: dict[Camera | None, str] = {None: "Choose…", **offered_cameras(*size)}
         self.cameras = Choice("Camera", self._options).keep_narrow(20)
         self.units = Choice("Depth unit", _DEPTH_UNITS)
-        self.note = Label(
-            "These are nominal values. Your sensor's own calibration is better."
-            if fitting
-            else f"No common camera takes {width} × {height} pictures. Choose its file.",
-            "small",
-            wrap=True,
-        )
-        form = QFormLayout(self)
-        form.setContentsMargins(0, 0, 0, 0)
         self.from_file = button("From a file…", "file", self._from_file)
-        form.addRow(Label("Camera"), row((self.cameras, 1), self.from_file))
-        form.addRow(Label("Depth unit"), self.units)
-        form.addRow(self.note)
+        advice = "The list has nominal values. Your sensor's own calibration file is better."
+        self.note = Label(advice, "small", wrap=True)
+        fields = {"Camera": row((self.cameras, 1), self.from_file), "Depth unit": self.units}
+        self.setLayout(column(form(fields), self.note))
 
     @property
     def camera(self) -> Camera | None:
@@ -79,4 +80,6 @@ def ask_camera(parent: QWidget, size: tuple[int, int]) -> Camera | None:
         wrap=True,
     )
     dialog = dialogs.Dialog(parent, "Which camera took it?", why, question, accept="Use camera")
+    dialog.ok.setEnabled(False)
+    question.cameras.chosen.connect(lambda camera: dialog.ok.setEnabled(camera is not None))
     return question.camera if dialog.ask() else None

@@ -108,7 +108,7 @@ def draw_bearings(painter: QPainter, corner: QPointF, projection: Projection, un
         toward = QPointF(right, -up)
         painter.setPen(QPen(QColor(colour), 1.6))
         painter.drawLine(origin, origin + toward * 15)
-        label = origin + (toward * 22 if np.hypot(right, up) > 0.3 else QPointF(-6, 6))
+        label = origin + (toward * 22 if np.hypot(right, up) > 0.45 else QPointF(-6, 6))
         painter.drawText(QRectF(label.x() - 6, label.y() - 8, 12, 14), _ALIGN.AlignCenter, name)
     lengths = np.outer(10.0 ** np.arange(-2, 6), (1, 2, 5)).ravel()
     length = lengths[np.searchsorted(lengths, 52 / projection.pixels_per_mm).clip(1) - 1]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
     QComboBox,
+    QFormLayout,
     QFrame,
     QHBoxLayout,
     QLayout,
@@ -22,7 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 from face3d_gui.ui import theme
-from face3d_gui.ui.widgets.text import literal, tip
+from face3d_gui.ui.widgets.text import Label, literal, tip
 
 Action = Callable[[], object]
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -85,6 +86,23 @@ def _filled(box: Box, items: tuple[Item, ...], spacing: int) -> Box:
         else:
             box.addLayout(part, stretch)
     return box
+
+
+def form(rows: Mapping[str, QWidget | QLayout]) -> QFormLayout:
+    made = QFormLayout()
+    made.setContentsMargins(0, 0, 0, 0)
+    made.setHorizontalSpacing(10)
+    made.setVerticalSpacing(6)
+    made.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for name, field in rows.items():
+        add_field(made, name, field)
+    return made
+
+
+def add_field(to: QFormLayout, name: str, field: QWidget | QLayout) -> None:
+    label = Label(name)
+    label.setMinimumHeight(31)  # That of a field, so that the two texts line up.
+    to.addRow(label, field)
 
 
 def panel(layout: QLayout) -> QWidget:

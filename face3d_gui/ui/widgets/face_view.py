@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QResizeEvent,
+    QShowEvent,
+    QWheelEvent,
+)
 
 from face3d_gui.arrays import Floats
 from face3d_gui.geometry import Face
@@ -100,6 +108,10 @@ class FaceView(MapView):
         if self._is_flat:
             return super().point_at(position)
         return self._render(quick=False).point_at(position.x(), position.y())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._renderer is None and opengl.available():
+            QTimer.singleShot(0, self, self._own_renderer)  # While the worker reads the scan.
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._rendering:

@@ -6,13 +6,13 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QWidget
 
 from face3d_gui.errors import InputError
 from face3d_gui.files import replacing
 from face3d_gui.settings import PRESETS, Settings, read_settings
 from face3d_gui.ui.widgets import dialogs
-from face3d_gui.ui.widgets.controls import Choice, column, icon_button, row
+from face3d_gui.ui.widgets.controls import Choice, add_field, column, form, icon_button, row
 from face3d_gui.ui.widgets.text import Label
 
 _SECTIONS = {"localize": "Clean and localize", "describe": "Describe", "classify": "Classify"}
@@ -57,19 +57,17 @@ class SettingsForm(QWidget):
         self.preset.chosen.connect(lambda name: self._adopt(PRESETS.get(name, self.settings)))
         self.problem = Label(wrap=True)
         self.problem.set_tone("bad")
-        form = QFormLayout()
-        form.setVerticalSpacing(6)
-        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        rows = form({})
         specs = [spec for spec in fields(Settings) if names is None or spec.name in names]
         for stage, title in _SECTIONS.items():
             chosen = [spec for spec in specs if spec.metadata["stage"] == stage]
             if chosen and len(specs) > 6:
                 heading = Label(title, "section")
                 heading.setContentsMargins(0, 8, 0, 0)
-                form.addRow(heading)
+                rows.addRow(heading)
             for spec in chosen:
-                form.addRow(Label(spec.metadata["label"]), self._editor(spec))
-        layout = column(self.problem, form, None)
+                add_field(rows, spec.metadata["label"], self._editor(spec))
+        layout = column(self.problem, rows, None)
         if presets:
             load = icon_button("folder", "Load settings from a TOML file", self.load)
             save = icon_button("save", "Save settings as a TOML file", self.save)
