@@ -57,6 +57,7 @@ class Discriminants:
 
 @dataclass(frozen=True, eq=False)
 class RegionModel:
+    people: int
     families: tuple[Discriminants, ...]
     # The share of fine detail's variance that belongs to the person: high for a good scanner.
     repeatability: float

@@ -16,8 +16,10 @@ from face3d_gui.recognition.calibration import FEWEST_PEOPLE, Calibration
 from face3d_gui.recognition.people import some_people
 from face3d_gui.recognition.progress import Map, Step, Watch, spans, unwatched
 
-GROUPS = 4  # Every two of them are held out together once, so every pair of people is.
-_PEOPLE_THAT_DILUTE = 40  # From here on, a UBM hardly knows who was in it.
+# People are dealt into groups, and every two groups are held out together once, so every pair of
+# people is. More groups make each fold more like the final model, but each may need a new UBM.
+_FEW_GROUPS, _MANY_GROUPS = 5, 8
+_PEOPLE_THAT_DILUTE = 30  # From here on, a UBM hardly knows who was in it.
 _QUANTILES = 2000
 
 # The background learnt from the marked faces alone, and every face's template under it.
@@ -53,14 +55,14 @@ def calibrate(
             f"setting a threshold needs usable scans of at least {FEWEST_PEOPLE} people, "
             f"and there are {count}; a dozen or more is better"
         )
-    groups = people % GROUPS
+    groups = _MANY_GROUPS if count >= _PEOPLE_THAT_DILUTE else min(count, _FEW_GROUPS)
     watch(Step("Calibrating on held-out people", 0, 1))
     refit = _refitter(faces, people, background, templates, map)
-    folds = list(combinations(range(GROUPS), 2))
+    folds = list(combinations(range(groups), 2))
     single, pooled = [], []
     for done, fold in enumerate(folds):
         watch(Step("Calibrating on held-out people", done, len(folds)))
-        held = np.isin(groups, fold)
+        held = np.isin(people % groups, fold)
         one, several = _trials(*refit(~held), people, held, map)
         single.append(one)
         pooled.append(several)

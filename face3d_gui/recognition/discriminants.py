@@ -9,7 +9,7 @@ from face3d_gui.arrays import Floats, Ints
 DIRECTIONS = 14
 EXPRESSION_AXES = 5
 WITHIN_SHRINKAGE = 0.25  # Toward the diagonal.
-BETWEEN_PRIOR = 1.5  # As many people's worth of uncorrelated features.
+BETWEEN_PRIOR = 2.0  # As many people's worth of uncorrelated features.
 NOISE_PRIOR = 3.0  # As many repeated scans' worth of the difference between the face's sides.
 
 

@@ -83,6 +83,7 @@ def learn_regions(surveyed: Survey, people: Ints, kept: Mask, seed: int, map: Ma
         for name, weight in discriminants.family_weights(repeatability).items()
     )
     return RegionModel(
+        people=len(np.unique(people[kept])),
         families=families,
         repeatability=repeatability["detail"],
         blends=_blends(directions(families, scans), np.random.default_rng(seed)),

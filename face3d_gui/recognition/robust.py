@@ -34,10 +34,11 @@ from face3d_gui.recognition.regions import FAMILIES, Measured, footprints, measu
 from face3d_gui.recognition.warp import Warp
 from face3d_gui.settings import Settings
 
-SVM_WEIGHT = 4.0  # × (1 - repeatability): the supervector helps most on a rough sensor.
+SVM_WEIGHT = 10.0  # × (1 - repeatability)²: the supervector helps most on a rough sensor.
 EXPRESSION_PENALTY = 8.0  # × repeatability: it is in fine detail that grimaces look alike.
 LEAST_VISIBLE = 0.15  # The mean visibility of the regions.
-_PRIOR_SCANS = 2  # What the blends count for beside the cohort, which may be one scan.
+# What impostors' likeness is expected to spread by, and how many people that guess is worth.
+_USUAL_SPREAD, _USUAL_PEOPLE = 0.4, 10
 
 
 class _Rows(NamedTuple):
@@ -126,13 +127,17 @@ def describe(background: RobustBackground, face: Face) -> Floats:
 def _templates(model: RegionModel, measured: Measured, linear: Floats) -> Floats:
     vectors = directions(model.families, measured)
     impostors = likeness(model, vectors, model.blends)
-    statistics = _moments(impostors, np.ones_like(impostors))
+    statistics = _moments(model, impostors, np.ones(impostors.shape, bool))
     return _Rows(vectors, expressions(model, measured), *statistics, linear).packed()
 
 
-def _moments(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    mean = np.average(values, 1, weights, keepdims=True)
-    return mean, np.sqrt(np.average((values - mean) ** 2, 1, weights, keepdims=True)) + 1e-3
+def _moments(model: RegionModel, impostors: Floats, counted: Mask) -> tuple[Floats, Floats]:
+    """Few people can spread very little by chance, which would blow a stranger's score up."""
+    mean = impostors.mean(axis=1, where=counted, keepdims=True)
+    variance = impostors.var(axis=1, where=counted, keepdims=True)
+    people = np.minimum(counted.sum(axis=1, keepdims=True), model.people) - 1
+    pooled = (people * variance + _USUAL_PEOPLE * _USUAL_SPREAD**2) / (people + _USUAL_PEOPLE)
+    return mean, np.sqrt(pooled)
 
 
 def make_cohort(background: RobustBackground, templates: Floats, map: Map) -> Cohort:
@@ -148,21 +153,21 @@ def enrol(
     machines = gmm.enrol(
         background.gmm, Cohort(others.linear, cohort.gram), [rows.linear for rows in own], excluded
     )
+    # As a distance from the impostors' side of the margin, the output has the same spread for
+    # one scan as for several.
+    machines[:, -1] += 1
+    machines /= np.linalg.norm(machines[:, :-1], axis=1, keepdims=True) + 1e-6
     # Each region points the scans' mean way, and is as visible as in the best of them.
     vectors = unit(np.array([rows.directions.sum(axis=0) for rows in own]))
-    vectors *= np.array([np.linalg.norm(rows.directions, axis=2).max(axis=0) for rows in own])[
-        ..., None
-    ]
-    real, blended = (likeness(model, vectors, them) for them in (others.directions, model.blends))
-    weights = np.hstack([~excluded, np.full(blended.shape, _PRIOR_SCANS / blended.shape[1])])
+    visibility = np.array([np.linalg.norm(rows.directions, axis=2).max(axis=0) for rows in own])
+    vectors *= visibility[..., None]
+    statistics = _moments(model, likeness(model, vectors, others.directions), ~excluded)
     expression = np.array([rows.expression.mean(axis=0) for rows in own])
-    return _Rows(
-        vectors, expression, *_moments(np.hstack([real, blended]), weights), machines
-    ).packed()
+    return _Rows(vectors, expression, *statistics, machines).packed()
 
 
 def _svm_weight(model: RegionModel) -> float:
-    return SVM_WEIGHT * (1 - model.repeatability)
+    return SVM_WEIGHT * (1 - model.repeatability) ** 2
 
 
 def _normalized(values: Floats, reference: _Rows, probe: _Rows) -> Floats:
@@ -182,7 +187,7 @@ def score(background: RobustBackground, references: Floats, probes: Floats) -> F
     model = background.regions
     reference, probe = _unpacked(background, references), _unpacked(background, probes)
     vote = _normalized(likeness(model, reference.directions, probe.directions), reference, probe)
-    machine = gmm.score(background.gmm, reference.linear, probe.linear) + 1  # Impostors near 0.
+    machine = gmm.score(background.gmm, reference.linear, probe.linear)
     return vote + _svm_weight(model) * machine - _penalty(model, reference, probe)
 
 
@@ -203,5 +208,5 @@ def contributions(
     areas *= np.isfinite(face.depth)
     image = np.tensordot(terms / areas.sum(axis=(1, 2), dtype=np.float64), areas, 1)
     blocks, bias = gmm.contributions(background.gmm, client.linear[0], face)
-    offset = _svm_weight(model) * (bias + 1) - _penalty(model, client, probe).item()
+    offset = _svm_weight(model) * bias - _penalty(model, client, probe).item()
     return image + _svm_weight(model) * blocks, offset
