@@ -14,7 +14,8 @@ from face3d_gui.geometry.window import spacing_of
 CELL = 6.0  # mm
 PERSON_DEPTH = 250.0  # mm behind the nearest surface at which the background begins.
 HEAD_WIDTH, HEAD_HEIGHT = 200.0, 270.0  # mm. What fits in these has no body to split off.
-NOSE_BELOW_CENTRE = 10.0
+FACE_DEPTH = 70.0  # mm. The head is centred by this front part, which leaves out the neck.
+NOSE_BELOW_CENTRE = 30.0  # Hair draws the centre upward.
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +26,9 @@ class Clusters:
 
     def centre(self) -> Floats:
         """Where the nose would be if the head faced the sensor."""
-        x, y, _ = self.head.mean(0)
-        return np.array([x, y - NOSE_BELOW_CENTRE, np.quantile(self.head[:, 2], 0.99)])
+        front = np.quantile(self.head[:, 2], 0.99)
+        x, y, _ = self.head[self.head[:, 2] > front - FACE_DEPTH].mean(0)
+        return np.array([x, y - NOSE_BELOW_CENTRE, front])
 
     def without_body(self, grid: Floats) -> Floats:
         if not len(self.body):

@@ -28,12 +28,17 @@ def refusal(match: Match | None) -> Quality:
 
 
 def grade(
-    face: Face, pose: Floats, match: Match | None, sensor: Floats | None, residual: float | None
+    face: Face,
+    pose: Floats,
+    match: Match | None,
+    sensor: Floats | None,
+    residual: float | None,
+    crop_radius: float,
 ) -> Quality:
     """`pose` made the face, and `match` is the mean head's best fit to the same surface."""
     if match is None or not is_face(match):
         return refusal(match)
-    measures = _measures(face, pose, match, sensor)
+    measures = _measures(face, pose, match, sensor, crop_radius)
     # Symmetry says something only of a face that is aligned, and that one sweep saw both sides of.
     if residual is not None:
         measures["residual"] = float(residual)
@@ -44,9 +49,11 @@ def grade(
     return Quality(GRADES[worst], tuple(text for _, text in problems), measures)
 
 
-def _measures(face: Face, pose: Floats, match: Match, sensor: Floats | None) -> dict[str, float]:
+def _measures(
+    face: Face, pose: Floats, match: Match, sensor: Floats | None, crop_radius: float
+) -> dict[str, float]:
     x, y = image_axes(face.pitch)
-    middle = np.hypot(x / 55, (y[:, None] - 5) / 60) < 1
+    middle = np.hypot(x / 55, (y[:, None] - 5) / 60) < min(1, (crop_radius - 15) / 70)
     left_over = pose @ np.linalg.inv(match.rigid)
     toward = sight_in(match.rigid, sensor)
     # A mesh's axes are no one's point of view.

@@ -62,5 +62,5 @@ def noise_of(depth: Floats) -> float:
 
 def _depth_step(depth: Floats) -> float:
     gaps = np.diff(np.sort(depth[np.isfinite(depth)]))
-    steps = gaps[gaps > 0.005]
+    steps = gaps[gaps > 3e-4]  # Smaller ones are rounding.
     return round(middle(steps), 2) if 4 * len(steps) < len(gaps) else 0.0
