@@ -18,7 +18,7 @@ class Part:
     texture: Array | None = None
     pose: Floats | None = None  # 4 × 4.
     style: str = ""  # One of `STYLES`; empty to follow the view's.
-    point_size: float = 2.0
+    point_size: float = 2.5
     softly_lit: bool = False  # So that the colours can be read against a colour bar.
 
     def vertex_colours(self) -> Array:

@@ -6,12 +6,14 @@ import trimesh
 from PIL import Image
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox
 
+from face3d_gui import engine
 from face3d_gui.engine.viewing import save_mesh, view_scan
 from face3d_gui.scans import LANDMARKS, read_scan
 from face3d_gui.settings import LOCALIZATIONS
 from face3d_gui.ui import opengl
-from face3d_gui.ui.widgets import dialogs
+from face3d_gui.ui.widgets import MapView, dialogs
 from face3d_gui.workspace.corrections import all_corrections
 from tests.ui.clicking import LEFT, PLAIN, click
 
@@ -151,6 +153,30 @@ def test_localizers_side_by_side_and_no_redraws_when_idle(qtbot, qapp, inspectin
     window.repaint()
     qapp.removeEventFilter(paints)
     assert idle == 0 < paints.count
+
+
+def test_tab_reaches_every_control_and_forgetting_clears_the_views(
+    inspecting, job, trained, strangers, settle
+):
+    window, inspector = inspecting
+    window.session.inspect(strangers[0][0])
+    settle(window)
+    for tab in range(inspector.tabs.count()):
+        inspector.tabs.setCurrentIndex(tab)
+        reached = set()
+        for _ in range(70):
+            QTest.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+            reached.add(window.focusWidget())
+        kinds = QAbstractButton, QAbstractSpinBox, QComboBox, MapView
+        for control in (each for kind in kinds for each in window.findChildren(kind)):
+            group = control.group() if isinstance(control, QAbstractButton) else None
+            if control.isVisible() and control.isEnabled():  # Arrows move within a group.
+                assert reached & set(group.buttons() if group else [control]), control.toolTip()
+
+    assert inspector.views.raw.parts
+    engine.forget(job, trained, "person-a")
+    window.session.refresh()
+    assert not (inspector.views.raw.parts or inspector.views.map.face or inspector.isVisible())
 
 
 def test_loose_files_without_opengl(window, settle, job, strangers, quick, tmp_path, monkeypatch):

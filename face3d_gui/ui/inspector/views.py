@@ -76,7 +76,7 @@ class Views(QObject):
         if maps is None:
             advice = "No face was found.\n\nIf there is one, mark its nose tip on the raw scan."
             self.localized.clear(advice if sight else "")
-            self.map.clear()
+            self.map.clear("No face" if sight else "")
             return
         self._outlined = self._tools.block
         overlay = self._with_outline(overlay_of(self.overlay, maps))

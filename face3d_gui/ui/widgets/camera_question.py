@@ -43,14 +43,15 @@ class CameraQuestion(QWidget):
     def __init__(self, size: tuple[int, int]) -> None:
         super().__init__()
         self._size = size
-        self._options: dict[Camera | None, str] = {None: "Choose…", **offered_cameras(*size)}
+        self._options: dict[Camera | None, str] = {None: "Choose…"}
+        self._options.update(offered_cameras(*size).items())
         self.cameras = Choice("Camera", self._options).keep_narrow(20)
         self.units = Choice("Depth unit", _DEPTH_UNITS)
         self.from_file = button("From a file…", "file", self._from_file)
         advice = "The list has nominal values. Your sensor's own calibration file is better."
         self.note = Label(advice, "small", wrap=True)
-        fields = {"Camera": row((self.cameras, 1), self.from_file), "Depth unit": self.units}
-        self.setLayout(column(form(fields), self.note))
+        fields = form({"Camera": row((self.cameras, 1), self.from_file), "Depth unit": self.units})
+        self.setLayout(column(fields, self.note))
 
     @property
     def camera(self) -> Camera | None:
