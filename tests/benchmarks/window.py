@@ -109,11 +109,17 @@ def measure(folder, scan, size):
     def idle():
         return not session.jobs.tasks
 
-    print(f"Longest stall while the first 3D view opens: {wait_until(idle) * 1000:.0f} ms")
     inspector = window.page("scans").inspector
+    stall = wait_until(lambda: idle() and inspector.views.raw.renders)
+    print(f"Longest stall while the first 3D view opens: {stall * 1000:.0f} ms")
     records = datasets.records_of(workspace, imported.dataset_id)
-    session.run("Training", engine.train, workspace, records)
-    print(f"Longest stall during training: {wait_until(idle) * 1000:.0f} ms")
+    training = session.run("Training", engine.train, workspace, records)
+    print(
+        f"Longest stall during training: {wait_until(lambda: not training.running) * 1000:.0f} ms"
+    )
+    drawn = inspector.views.raw.renders
+    stall = wait_until(lambda: idle() and inspector.views.raw.renders > drawn)
+    print(f"Longest stall while the scan is drawn again for the new model: {stall * 1000:.0f} ms")
 
     triangles = len(inspector.inspection.sight.raw.cells)
     rate = frames_a_second(inspector.views)
