@@ -40,6 +40,12 @@ def thinned(points: Floats, cell: float) -> Floats:
     return _cube_means(np.require(points.reshape(-1, 3), np.float32, ("C", "W")), float(cell))
 
 
+def flattened(points: Floats, radius: float) -> Floats:
+    """Each point moved onto the plane of its neighbours, which smooths a cloud."""
+    _, offsets, normals = neighbourhoods(points, points, radius)
+    return np.asarray(points + normals * (offsets * normals).sum(1, keepdims=True))
+
+
 def neighbourhoods(points: Floats, centres: Floats, radius: float) -> tuple[Ints, Floats, Floats]:
     """For a ball around each centre: its points' count, their mean's offset, and their normal."""
     keys = _keys(points, radius)

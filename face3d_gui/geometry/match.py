@@ -94,7 +94,11 @@ def _try(
                 count += away < NEARBY**2
         skip = 1 + count // (5 * most)
         some = near[:count:skip].copy()
-        _align(points, some, poses[h], tolerances, most, head, nearest)
+        solid = np.isnan(sensor[0])
+        outer = _outermost(points, some, poses[h], head, nearest) if solid else some
+        _align(points, outer, poses[h], tolerances, most, head, nearest)
+        if solid:
+            some = _outermost(points, some, poses[h], head, nearest)
         measure(
             points,
             normals,
@@ -108,6 +112,25 @@ def _try(
             evidence[h],
         )
     return evidence
+
+
+@compiled
+def _outermost(points: Floats, near: Ints, pose: Floats, head: Floats, nearest: Ints) -> Ints:
+    """Without what lies under the skin: a mesh may have teeth, eyeballs and a mouth's lining."""
+    front = np.full((64, 64), -np.inf)
+    kept, count = np.empty_like(near), 0
+    for sweep in range(2):
+        for n in near:
+            x, y, z = transformed(pose, points[n, 0], points[n, 1], points[n, 2])
+            row, column = int(y / 7 + 32) & 63, int(x / 7 + 32) & 63
+            front[row, column] = max(front[row, column], z)
+            if sweep:
+                k = partner(nearest, x, y, z)
+                depth = x * head[k, NORMAL] + y * head[k, NORMAL + 1] + z * head[k, NORMAL + 2]
+                inside = head[k, PLANE] - depth > 4 if k >= 0 else abs(x) < 50 and abs(y) < 70
+                kept[count] = n
+                count += not (inside and z < front[row, column] - 8)
+    return kept[:count]
 
 
 @compiled

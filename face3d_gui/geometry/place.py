@@ -13,7 +13,7 @@ from face3d_gui.geometry.search import FOUND, LIKELY, refined, search
 from face3d_gui.geometry.surface import Surface
 from face3d_gui.geometry.units import settle, trial_scales
 from face3d_gui.geometry.window import window_around
-from face3d_gui.scans.scan import LANDMARKS, Scan
+from face3d_gui.scans.scan import LANDMARKS, MM_PER_UNIT, Scan
 from face3d_gui.synthetic.head import MEAN_LANDMARKS
 
 COARSEST = 14.0  # mm between points, beyond which no face can be made out.
@@ -84,6 +84,7 @@ def _search(surface: Surface, scale: float) -> list[Match]:
         surface.sensor(scale),
         upright=scan.is_grid or scan.oriented_by_user,
         nose=scan.landmarks["nose"] * scale if "nose" in scan.marked_by_user else None,
+        hurried=scale not in MM_PER_UNIT.values(),  # There are many such scales to try.
     )
 
 

@@ -1,7 +1,7 @@
 """Finding a face in a cloud in mm: waves of guesses, from the likeliest, until one is certain."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 
@@ -15,22 +15,29 @@ FOUND = 0.175  # The least score of a face.
 LIKELY = 0.28  # Nothing but a face scores this.
 CERTAIN = 0.36  # A face that scores this has no better pose to be found.
 ON_ITS_SIDE = 0.7  # What is left of the score of a face that isn't upright where it should be.
-FIRST_TIPS, FINALISTS = 28, 12
+FEW_HEADS, FIRST_TIPS, FINALISTS = 6, 28, 12
 CLICK_ERROR = 20.0  # mm from a clicked nose tip that a match may put its own.
 UPRIGHT = np.array([turned(*a) for a in product((0, -40, 40, -80, 80), (0, -35, 35))])
 ROLLS = np.array([turned(0, 0, roll) for roll in range(0, 360, 45)])
 
 
 def search(
-    cloud: Cloud, sensor: Floats | None, *, upright: bool, nose: Floats | None = None
+    cloud: Cloud,
+    sensor: Floats | None,
+    *,
+    upright: bool,
+    nose: Floats | None = None,
+    hurried: bool = False,
 ) -> list[Match]:
     """The best matches, best first.
 
     `sensor` is where the surface was seen from, if that is known. `upright` says that y is
     probably up and z toward the viewer. `nose` is a nose tip that was clicked.
+    A `hurried` search of a scene tries only its likeliest heads.
     """
     matches: list[Match] = []
-    for head in heads(cloud) if nose is None else [around_point(cloud, nose)]:
+    places = heads(cloud) if nose is None else [around_point(cloud, nose)]
+    for head in islice(places, FEW_HEADS if hurried else None):
         for poses, enough in _waves(head, upright, nose):
             poses, scores = try_poses(head, poses, sensor, rough=True)
             for match in refined(head, _finalists(poses, scores), sensor):

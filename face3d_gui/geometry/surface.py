@@ -4,7 +4,7 @@ import numpy as np
 
 from face3d_gui.arrays import Floats, Ints
 from face3d_gui.geometry.clean import mean_filter
-from face3d_gui.geometry.cloud import CELL, Cloud, cloud_of, spacing_between
+from face3d_gui.geometry.cloud import CELL, Cloud, cloud_of, flattened, spacing_between, thinned
 from face3d_gui.geometry.mesh import area_normals, sample_surface
 from face3d_gui.geometry.quality import NoFace
 from face3d_gui.geometry.rigid import FORWARD
@@ -68,6 +68,8 @@ class Surface:
             stride = max(1, int(SAMPLING / spacing))
             width = SMOOTHING / (stride * spacing)
             points = mean_filter(points[::stride, ::stride], width, CLIFF / scale)
+        else:
+            points = flattened(thinned(points * scale, SAMPLING), SMOOTHING) / scale
         # In a room the usual spacing is the far wall's, and the face is sampled more finely.
         return cloud_of(points * scale, 0.0 if self.extent * scale > ROOM else spacing)
 

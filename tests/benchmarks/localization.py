@@ -64,7 +64,7 @@ def real_scans(_):
         shares = np.array([error(each, nose) for each in found]) / float(row["tolerance"])
         print(
             f"{row['path']}: {np.sum(shares < 1)} of {len(shares)} within tolerance, at worst "
-            f"{shares.max():.2f} of it; {found[0].scale:.4g} mm a unit, known: {found[0].size_known}"
+            f"{shares.max():.2f} of it; scale {found[0].scale:.4g}, known: {found[0].size_known}"
         )
 
 
