@@ -19,6 +19,7 @@ from face3d_gui.synthetic.head import MEAN_LANDMARKS
 COARSEST = 14.0  # mm between points, beyond which no face can be made out.
 HEAD_REACH = 135.0  # mm from the nose, of the surface that bears on a match.
 ELSEWHERE = 30.0  # mm between the noses of matches that are of different things.
+MOUTH_ERROR = 25.0  # mm
 KEPT_MATCHES, SHOWN_CANDIDATES = 20, 8
 
 
@@ -39,13 +40,16 @@ def by_landmarks(scan: Scan) -> Placement:
         )
     marked = np.array([scan.landmarks[name] for name in LANDMARKS], np.float64)
     mean = np.array([MEAN_LANDMARKS[name] for name in LANDMARKS])
-    spread = float(np.linalg.norm(marked - marked.mean(0)))
-    if not 0 < spread < np.inf:
+    spread = float(np.linalg.norm(marked[:3] - marked[:3].mean(0)))
+    if not (spread > 0 and np.isfinite(marked).all() and spread < np.inf):
         raise NoFace("no landmarks: the four marks aren't four different places")
-    average = float(np.linalg.norm(mean - mean.mean(0))) / spread
+    average = float(np.linalg.norm(mean[:3] - mean[:3].mean(0))) / spread
     scale, known = (1.0, True) if scan.in_mm else settle(average)
     marked *= scale
-    pose = rigid_fit(marked, mean)
+    # A mark on an open mouth lands deep inside it. The eyes and nose then decide alone.
+    pose = rigid_fit(marked[:3], mean[:3])
+    if np.linalg.norm(moved(marked[3], pose) - mean[3]) < MOUTH_ERROR:
+        pose = rigid_fit(marked, mean)
     residuals = np.linalg.norm(moved(marked, pose) - mean, axis=1)
     captions = tuple(
         f"{name.replace('_', ' ')}: {residual:.1f} mm"

@@ -83,6 +83,13 @@ def test_missing_landmarks_are_named(method):
     assert "left eye, mouth" in found.quality.problems[0]
 
 
+def test_a_mark_inside_an_open_mouth_doesnt_tilt_the_face():
+    scan, _ = frontal()
+    deep = scan.landmarks | {"mouth": scan.landmarks["mouth"] - (0, 0, 90)}
+    found = localize(replace(scan, landmarks=deep), Settings(localization="md"))
+    assert found.quality.measures["tilt"] < 8
+
+
 def test_auto_ignores_the_manifests_landmarks_and_md_is_marked_down_for_them():
     scan, nose = frontal()
     wrong = {name: point - (0, 70, 20) for name, point in scan.landmarks.items()}
