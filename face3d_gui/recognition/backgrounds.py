@@ -52,6 +52,7 @@ class Discriminants:
     family: str
     centres: Floats  # Regions × features.
     projections: Floats  # Regions × features × directions.
+    usual_departures: Floats  # The median training face's, from the average face.
     weight: float  # Of each region. Over all families they add up to 1.
 
 
@@ -62,8 +63,6 @@ class RegionModel:
     # The share of fine detail's variance that belongs to the person: high for a good scanner.
     repeatability: float
     blends: Floats  # Random mixes of all the training scans, which stand in for impostors.
-    expression_centre: Floats
-    expression_axes: Floats  # Scaled so that the training faces have unit variance along each.
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,6 +21,9 @@ from face3d_gui.recognition.progress import Map, Step, Watch, spans, unwatched
 _FEW_GROUPS, _MANY_GROUPS = 5, 8
 _PEOPLE_THAT_DILUTE = 30  # From here on, a UBM hardly knows who was in it.
 _QUANTILES = 2000
+# The share of one pair of people's trials that still counts as no error. Without it, one freak
+# pair of scans among thousands would set the threshold.
+_NEXT_TO_NONE = 0.1
 
 # The background learnt from the marked faces alone, and every face's template under it.
 Refit = Callable[[Mask], tuple[Any, Floats]]
@@ -129,8 +132,8 @@ def summarize(single: Trials, pooled: Trials) -> Calibration:
 
     impostor, weights, pairs = _impostors(single)
     # Seeing k errors bounds their mean at 95% confidence; for k = 0 this is the rule of 3.
-    errors = np.concatenate([[0], np.geomspace(0.01, pairs, 300)])
-    rates = np.maximum(gammainccinv(errors + 1, 0.05), 3) / pairs
+    errors = np.geomspace(_NEXT_TO_NONE, pairs, 300)
+    rates = np.append(3, gammainccinv(errors[1:] + 1, 0.05)) / pairs
     thresholds = np.maximum(
         _exceeded_by(impostor, weights, errors / pairs),
         _exceeded_by(*_impostors(pooled)[:2], errors / pairs),

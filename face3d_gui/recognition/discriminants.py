@@ -1,25 +1,13 @@
 """Learning what tells people apart in each region, and how far to trust each family of regions."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from face3d_gui.arrays import Floats, Ints
 
 DIRECTIONS = 14
-EXPRESSION_AXES = 5
 WITHIN_SHRINKAGE = 0.25  # Toward the diagonal.
 BETWEEN_PRIOR = 2.0  # As many people's worth of uncorrelated features.
 NOISE_PRIOR = 3.0  # As many repeated scans' worth of the difference between the face's sides.
-
-
-@dataclass(frozen=True, eq=False)
-class Examples:
-    """One family's features. Each is examples × regions × features."""
-
-    scans: Floats
-    sides: Floats  # Of some scans' antisymmetric part, which is largely noise.
-    changes: Floats  # What synthetic expressions did to some of the scans.
 
 
 def _by_person(scans: Floats, people: Ints) -> tuple[Floats, Floats, Ints]:
@@ -39,12 +27,18 @@ def _toward_diagonal(covariances: Floats, share: float) -> Floats:
     return covariances * (1 - share + share * np.eye(covariances.shape[-1]))
 
 
-def learn(examples: Examples, people: Ints) -> tuple[Floats, Floats, float]:
-    """Centres, projections, and the share of the features' variance that belongs to the person."""
-    means, departures, counts = _by_person(examples.scans, people)
+def learn(
+    scans: Floats, people: Ints, sides: Floats, changes: Floats
+) -> tuple[Floats, Floats, float]:
+    """Centres, projections, and the share of the features' variance that belongs to the person.
+
+    The arrays are examples × regions × features. `sides` is the difference between faces' two
+    sides, which is largely noise, and `changes` is what synthetic expressions did to faces.
+    """
+    means, departures, counts = _by_person(scans, people)
     centres = means.mean(axis=0)
     between: Floats = _scatter(means - centres) / (len(means) - 1)
-    noise = _scatter(examples.sides) / max(len(examples.sides), 1)
+    noise = _scatter(sides) / max(len(sides), 1)
     within: Floats = (_scatter(departures) + NOISE_PRIOR * noise) / (
         len(people) - len(means) + NOISE_PRIOR
     )
@@ -55,7 +49,7 @@ def learn(examples: Examples, people: Ints) -> tuple[Floats, Floats, float]:
 
     between = _toward_diagonal(between, BETWEEN_PRIOR / (len(means) + BETWEEN_PRIOR))
     within = _toward_diagonal(within, WITHIN_SHRINKAGE)
-    within += _scatter(examples.changes) / max(len(examples.changes), 1)
+    within += _scatter(changes) / max(len(changes), 1)
     within += np.eye(within.shape[1]) * (1e-3 * unsteady.mean(axis=1) + 1e-9)[:, None, None]
     whitening = np.linalg.inv(np.linalg.cholesky(within))
     ratios, directions = np.linalg.eigh(whitening @ between @ whitening.mT)
@@ -71,16 +65,6 @@ def family_weights(repeatability: dict[str, float]) -> dict[str, float]:
     detail, asymmetry = repeatability["detail"], repeatability["asymmetry"]
     broad = 0.5 * (1 - detail) ** 3
     weights = {"detail": detail, "asymmetry": detail * min(asymmetry / 0.3, 1) ** 2}
-    weights |= {"form": broad, "depth": broad * 0.7, "layout": broad}
+    weights |= dict.fromkeys(("form", "depth", "outline", "layout"), broad)
     worthwhile = {name: w for name, w in weights.items() if w > 0.02 * sum(weights.values())}
     return {name: weight / sum(worthwhile.values()) for name, weight in worthwhile.items()}
-
-
-def expression_axes(shapes: Floats, changes: Floats) -> Floats:
-    """The main ways in which expressions change a face, in the training faces' own spread."""
-    _, mixes = np.linalg.eigh(changes @ changes.T)
-    axes = mixes[:, -EXPRESSION_AXES:].T @ changes
-    axes /= np.linalg.norm(axes, axis=1, keepdims=True) + 1e-12
-    spread = _toward_diagonal(np.cov(axes @ shapes.T), len(axes) / (len(shapes) + len(axes)))
-    root = np.linalg.cholesky(spread + 1e-6 * np.eye(len(axes)))
-    return np.linalg.solve(root, axes).astype(np.float32)

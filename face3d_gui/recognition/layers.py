@@ -11,9 +11,9 @@ from face3d_gui.geometry.represent import normals
 from face3d_gui.recognition.progress import Map
 from face3d_gui.recognition.warp import CELL, Warp, sample, smooth
 
-NORMALS, DEPTH, RIGID_NORMALS, SEEN = slice(0, 3), slice(3, 4), slice(4, 7), 7
-_MIRROR = np.array([-1, 1, 1, 1, -1, 1, 1, 1], np.float32)[:, None, None]
-_DEPTH_UNIT = 20.0  # mm, so that depths vary about as much as normals.
+NORMALS, DEPTH, RIGID_NORMALS, FLOW, SEEN = slice(0, 3), slice(3, 4), slice(4, 7), slice(7, 9), 9
+_MIRROR = np.array([-1, 1, 1, 1, -1, 1, 1, -1, 1, 1], np.float32)[:, None, None]
+_UNIT = 20.0  # mm, so that depths and flows vary about as much as normals.
 _BLUR = 0.9  # mm
 
 
@@ -26,7 +26,7 @@ def _images(face: Face) -> list[Array]:
     known = np.isfinite(face.depth)
     images = [
         np.dstack([normals(face.depth, face.pitch), known]),
-        np.dstack([face.depth / _DEPTH_UNIT, face.seen]),
+        np.dstack([face.depth / _UNIT, face.seen]),
     ]
     for image in images:
         image[~known] = 0
@@ -49,13 +49,14 @@ def average_layers(layers: Floats) -> Floats:
 
 
 def layers_of(face: Face, warp: Warp) -> Floats:
-    """Layers × rows × columns, NaN off the face but for `SEEN`."""
+    """Layers × rows × columns, NaN off the face but for `FLOW` and `SEEN`."""
     facing, shape = _images(face)
     rigid = sample(facing, face.pitch)
     flow = warp.flow(rigid)
     warped, (depth, seen) = sample(facing, face.pitch, flow), sample(shape, face.pitch, flow)
     presence, rigid_presence = (np.where(p[3] > 0.7, p[3], np.nan) for p in (warped, rigid))
-    return np.array([*warped[:3] / presence, depth / presence, *rigid[:3] / rigid_presence, seen])
+    on_face = np.array([*warped[:3], depth]) / presence
+    return np.array([*on_face, *rigid[:3] / rigid_presence, *flow / _UNIT, seen])
 
 
 def filled(residual: Floats) -> Floats:

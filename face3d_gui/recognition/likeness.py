@@ -7,44 +7,57 @@ import numpy as np
 from face3d_gui.arrays import Floats
 from face3d_gui.recognition.backgrounds import Discriminants, RegionModel
 from face3d_gui.recognition.progress import spans
-from face3d_gui.recognition.regions import Measured
+from face3d_gui.recognition.regions import FAMILIES, Measured, lowest_heights
 
+# A region is odd from the first of these to wholly so at the second: its departure from the
+# average face over the usual one, as a logarithm.
+ODD = (0.45, 0.85)
+UPPER_FACE = 8.0  # mm above the nose tip.
 _LIFT = 0.8  # Added to a cosine before it is raised to the fourth power.
-_TILE = 2048  # Pairs whose votes stay in the cache.
+_TILE = (32, 64)  # Pairs whose votes stay in the cache.
 
 
 def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12))
 
 
-def directions(families: Sequence[Discriminants], measured: Measured) -> Floats:
-    """Faces × regions × directions. A region's vector is as long as the region is visible."""
+def codes(families: Sequence[Discriminants], measured: Measured) -> Floats:
+    """For each face and region: a direction as long as the region is visible, then its oddness."""
     parts = []
     for learnt in families:
-        centred = measured.features[learnt.family] - learnt.centres
-        projected = (centred.swapaxes(0, 1) @ learnt.projections).swapaxes(0, 1)
-        parts.append(unit(projected) * measured.visibility[learnt.family][..., None])
-    return np.concatenate(parts, axis=1)
+        features, visibility, departure = measured[learnt.family]
+        projected = ((features - learnt.centres).swapaxes(0, 1) @ learnt.projections).swapaxes(0, 1)
+        oddness = (departure - learnt.usual_departures - ODD[0]) / (ODD[1] - ODD[0])
+        parts.append(np.dstack([unit(projected) * visibility[..., None], oddness.clip(0, 1)]))
+    return np.concatenate(parts, axis=1, dtype=np.float32)
 
 
-def expressions(model: RegionModel, measured: Measured) -> Floats:
-    """Short for a face like the training faces, and nearly of unit length for a grimace."""
-    along = (measured.shape - model.expression_centre) @ model.expression_axes.T
-    return np.asarray(
-        along / np.sqrt((along * along).sum(axis=1, keepdims=True) + 2 * along.shape[1])
-    )
+def merged(scans: Floats) -> Floats:
+    """One person's codes: the mean direction, as visible and as odd as in any of the scans."""
+    directions = scans[..., :-1]
+    visibility = np.linalg.norm(directions, axis=2, keepdims=True).max(axis=0)
+    return np.hstack([unit(directions.sum(axis=0)) * visibility, scans[..., -1:].max(axis=0)])
 
 
-def region_weights(model: RegionModel) -> Floats:
-    weights = np.array([learnt.weight for learnt in model.families], np.float32)
-    return np.repeat(weights, [len(learnt.centres) for learnt in model.families])
+def zones(model: RegionModel) -> Floats:
+    """Each region's weight in the whole face, and in the upper face."""
+    heights = [lowest_heights(FAMILIES[learnt.family]) for learnt in model.families]
+    whole = np.repeat([learnt.weight for learnt in model.families], [len(y) for y in heights])
+    upper = whole * (np.concatenate(heights) > UPPER_FACE)
+    return np.array([whole, upper / upper.sum()], np.float32)
 
 
-def votes(cosines: Floats) -> Floats:
-    """In place: much for a region that matches, and little less for one that clashes than for none.
+def votes(first: Floats, second: Floats) -> Floats:
+    """Regions × first × second, from regions × first × code and regions × code × second.
 
-    An expression or a lock of hair spoils some regions outright, so they must not have a veto.
+    A match counts for much, and a clash for little less than nothing: an expression or a lock of
+    hair spoils some regions outright, so they must not have a veto. Where both scans are odd, a
+    match counts for nothing, since any two people look alike in the same scarf or grimace.
     """
+    cosines = first[..., :-1] @ second[:, :-1]
+    shared = first[..., -1:] * second[:, -1:]
+    shared *= cosines
+    cosines -= shared
     cosines += _LIFT
     cosines *= cosines
     cosines *= cosines
@@ -52,13 +65,15 @@ def votes(cosines: Floats) -> Floats:
 
 
 def likeness(model: RegionModel, first: Floats, second: Floats) -> Floats:
-    """The mean vote, for each of the first faces' `directions` against each of the second's."""
-    if len(first) < len(second):  # Those of `second` get copied.
-        return likeness(model, second, first).T
-    weights, table = region_weights(model), np.empty((len(first), len(second)), np.float32)
-    for columns in spans(len(second), 64):
+    """Zones × first × second: the mean vote between faces' codes."""
+    if len(first) < len(second):  # The second's get copied.
+        return likeness(model, second, first).swapaxes(1, 2)
+    weights = zones(model)
+    table = np.empty((len(weights), len(first), len(second)), np.float32)
+    for columns in spans(len(second), _TILE[1]):
         others = np.ascontiguousarray(second[columns].transpose(1, 2, 0))
-        for rows in spans(len(first), _TILE // 64):
-            tile = votes(first[rows].swapaxes(0, 1) @ others)
-            table[rows, columns] = (weights @ tile.reshape(len(tile), -1)).reshape(tile.shape[1:])
+        for rows in spans(len(first), _TILE[0]):
+            table[:, rows, columns] = np.tensordot(
+                weights, votes(first[rows].swapaxes(0, 1), others), 1
+            )
     return table

@@ -10,9 +10,9 @@ from face3d_gui.geometry.face import Face
 from face3d_gui.recognition import discriminants
 from face3d_gui.recognition.backgrounds import Atlas, Discriminants, RegionModel
 from face3d_gui.recognition.layers import average_layers, average_normals, layers_of
-from face3d_gui.recognition.likeness import directions, unit
+from face3d_gui.recognition.likeness import codes, unit
 from face3d_gui.recognition.progress import Map, Step, Watch
-from face3d_gui.recognition.regions import FAMILIES, Measured, measure
+from face3d_gui.recognition.regions import FAMILIES, Measured, joined, measure, rows_of
 from face3d_gui.recognition.variations import with_expression
 from face3d_gui.recognition.warp import Warp
 
@@ -52,9 +52,8 @@ def survey(atlas: Atlas, faces: Sequence[Face], seed: int, map: Map, watch: Watc
     def vary(number: int) -> tuple[Measured, Measured]:
         face, layers = faces[varied[number]], originals[varied[number]]
         pulled = layers_of(with_expression(face, np.random.default_rng([seed, number])), warp)
-        return measure(layers, mean, mean, FAMILIES, sides=True), measure(
-            pulled, layers, mean, FAMILIES
-        )
+        sides = measure(layers, mean, mean, FAMILIES, sides=True)
+        return sides, measure(pulled, layers, mean, FAMILIES)
 
     scans, variations = [], []
     for result in map(scan, range(len(faces))):
@@ -64,36 +63,30 @@ def survey(atlas: Atlas, faces: Sequence[Face], seed: int, map: Map, watch: Watc
         variations.append(result)
         watch(Step("Trying out expressions", len(variations), VARIATIONS))
     sides, changes = zip(*variations, strict=True)
-    return Survey(Measured.joined(scans), varied, Measured.joined(sides), Measured.joined(changes))
+    return Survey(joined(scans), varied, joined(sides), joined(changes))
 
 
 def learn_regions(surveyed: Survey, people: Ints, kept: Mask, seed: int, map: Map) -> RegionModel:
     """From the `kept` scans alone."""
-    scans, own = surveyed.scans[kept], kept[surveyed.varied]
-    sides, changes = surveyed.sides[own], surveyed.changes[own]
+    scans, own = rows_of(surveyed.scans, kept), kept[surveyed.varied]
 
     def learn(name: str) -> tuple[Floats, Floats, float]:
-        examples = discriminants.Examples(*(m.features[name] for m in (scans, sides, changes)))
-        return discriminants.learn(examples, people[kept])
+        sides, changes = (made[name].features[own] for made in (surveyed.sides, surveyed.changes))
+        return discriminants.learn(scans[name].features, people[kept], sides, changes)
 
     learnt = dict(zip(FAMILIES, map(learn, FAMILIES), strict=True))
     repeatability = {name: result[2] for name, result in learnt.items()}
-    families = tuple(
-        Discriminants(name, learnt[name][0], learnt[name][1], weight / len(learnt[name][0]))
-        for name, weight in discriminants.family_weights(repeatability).items()
-    )
-    return RegionModel(
-        people=len(np.unique(people[kept])),
-        families=families,
-        repeatability=repeatability["detail"],
-        blends=_blends(directions(families, scans), np.random.default_rng(seed)),
-        expression_centre=scans.shape.mean(axis=0),
-        expression_axes=discriminants.expression_axes(scans.shape, changes.shape),
-    )
+    families = []
+    for name, weight in discriminants.family_weights(repeatability).items():
+        centres, projections, _ = learnt[name]
+        usual = np.median(scans[name].departure, axis=0)
+        families.append(Discriminants(name, centres, projections, usual, weight / len(centres)))
+    blends = _blends(codes(families, scans)[..., :-1], np.random.default_rng(seed))
+    return RegionModel(len(set(people[kept])), tuple(families), repeatability["detail"], blends)
 
 
-def _blends(scans: Floats, rng: np.random.Generator) -> Floats:
-    """Draws from the Gaussian that has the scans' mean and covariance."""
-    mean = scans.mean(axis=0)
-    mixing = rng.normal(0, len(scans) ** -0.5, (BLENDS, len(scans))).astype(np.float32)
-    return unit(mean + np.tensordot(mixing, scans - mean, 1))
+def _blends(directions: Floats, rng: np.random.Generator) -> Floats:
+    """Codes drawn from the Gaussian that has the scans' mean and covariance. None is odd."""
+    mean = directions.mean(axis=0)
+    mixing = rng.normal(0, len(directions) ** -0.5, (BLENDS, len(directions))).astype(np.float32)
+    return np.pad(unit(mean + np.tensordot(mixing, directions - mean, 1)), ((0, 0), (0, 0), (0, 1)))

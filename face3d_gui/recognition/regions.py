@@ -2,12 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from face3d_gui.arrays import Array, Floats
 from face3d_gui.recognition.dct import block_dct
-from face3d_gui.recognition.layers import DEPTH, NORMALS, RIGID_NORMALS, SEEN, filled, mirrored
+from face3d_gui.recognition.layers import (
+    DEPTH,
+    FLOW,
+    NORMALS,
+    RIGID_NORMALS,
+    SEEN,
+    filled,
+    mirrored,
+)
 from face3d_gui.recognition.warp import X, Y, smooth
 
 CONTRAST_WIDTH = 4.5  # mm
@@ -30,33 +39,31 @@ FAMILIES = {
     "asymmetry": Family(NORMALS, 8, 4, 28, levelled=True, symmetric=False),
     "form": Family(NORMALS, 15, 5, 21, levelled=True),
     "depth": Family(DEPTH, 15, 5, 28, levelled=False),
-    "layout": Family(RIGID_NORMALS, 15, 5, 21, levelled=False),
+    "outline": Family(RIGID_NORMALS, 20, 5, 28, levelled=False),
+    "layout": Family(FLOW, 15, 5, 10, levelled=False),
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Measured:
-    """Some faces, or differences between faces. Every array has a row for each."""
+class Regions(NamedTuple):
+    """One family's regions in some faces, or in differences between faces: faces × regions."""
 
-    features: dict[str, Floats]  # By family: regions × features.
-    visibility: dict[str, Floats]  # By family: from 0 to 1 for each region.
-    shape: Floats  # The symmetric normals of the half face, flattened.
+    features: Floats  # × features.
+    visibility: Floats  # From 0 to 1.
+    departure: Floats  # The logarithm of how far the normals are off, on average.
 
-    def __getitem__(self, rows: Array | slice) -> "Measured":
-        return Measured(
-            {name: values[rows] for name, values in self.features.items()},
-            {name: values[rows] for name, values in self.visibility.items()},
-            self.shape[rows],
-        )
 
-    @staticmethod
-    def joined(parts: "Sequence[Measured]") -> "Measured":
-        names = parts[0].features
-        return Measured(
-            {name: np.concatenate([part.features[name] for part in parts]) for name in names},
-            {name: np.concatenate([part.visibility[name] for part in parts]) for name in names},
-            np.concatenate([part.shape for part in parts]),
-        )
+Measured = dict[str, Regions]  # By family.
+
+
+def rows_of(measured: Measured, rows: Array | slice) -> Measured:
+    return {name: Regions(*(part[rows] for part in parts)) for name, parts in measured.items()}
+
+
+def joined(each: Sequence[Measured]) -> Measured:
+    return {
+        name: Regions(*map(np.concatenate, zip(*(one[name] for one in each), strict=True)))
+        for name in each[0]
+    }
 
 
 def measure(
@@ -72,14 +79,17 @@ def measure(
     # Asymmetry needs both sides seen, and the rest either.
     symmetric = (residual + other) / 2, np.maximum(seen, seen[:, ::-1])
     antisymmetric = (residual - other) / 2, np.minimum(seen, seen[:, ::-1])
-    features, visibility = {}, {}
+    departure, measured = np.linalg.norm(symmetric[0][NORMALS], axis=0), {}
     for name in families:
         family = FAMILIES[name]
         part, seen = symmetric if family.symmetric and not sides else antisymmetric
-        features[name] = _features(part[family.layers], family)[None]
-        share = _blocks(seen * inside[0], family, 1) / (_blocks(inside[0], family, 1) + 1e-3)
-        visibility[name] = np.minimum(share.T / ENOUGH_SEEN, 1)
-    return Measured(features, visibility, symmetric[0][NORMALS, :, len(X) // 2 :].reshape(1, -1))
+        area = _blocks(inside[0], family, 1).T + 1e-3
+        measured[name] = Regions(
+            features=_features(part[family.layers], family)[None],
+            visibility=np.minimum(_blocks(seen * inside[0], family, 1).T / area / ENOUGH_SEEN, 1),
+            departure=np.log(_blocks(departure, family, 1).T / area + 1e-3),
+        )
+    return measured
 
 
 def _blocks(layer: Array, family: Family, coefficients: int) -> Floats:
@@ -92,6 +102,12 @@ def _features(part: Floats, family: Family) -> Floats:
     if family.levelled:
         part = part / np.sqrt(smooth((part * part).sum(axis=0), CONTRAST_WIDTH) + CONTRAST_FLOOR**2)
     return np.hstack([_blocks(layer, family, family.coefficients) for layer in part])
+
+
+def lowest_heights(family: Family) -> Floats:
+    """The y of each region's bottom row."""
+    across = len(range(0, len(X) // 2 - family.size + 1, family.step))
+    return np.repeat(Y[::-1][: 1 - family.size : family.step], across)
 
 
 def footprints(family: Family, x: Floats, y: Floats) -> Floats:

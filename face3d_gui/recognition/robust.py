@@ -19,23 +19,16 @@ from face3d_gui.recognition.backgrounds import (
     RobustBackground,
 )
 from face3d_gui.recognition.layers import layers_of
-from face3d_gui.recognition.likeness import (
-    directions,
-    expressions,
-    likeness,
-    region_weights,
-    unit,
-    votes,
-)
+from face3d_gui.recognition.likeness import codes, likeness, merged, votes, zones
 from face3d_gui.recognition.people import some_people
 from face3d_gui.recognition.progress import Map, Watch, spans, unwatched
 from face3d_gui.recognition.region_training import learn_atlas, learn_regions, survey
-from face3d_gui.recognition.regions import FAMILIES, Measured, footprints, measure
+from face3d_gui.recognition.regions import FAMILIES, Measured, footprints, measure, rows_of
 from face3d_gui.recognition.warp import Warp
 from face3d_gui.settings import Settings
 
 SVM_WEIGHT = 10.0  # × (1 - repeatability)²: the supervector helps most on a rough sensor.
-EXPRESSION_PENALTY = 8.0  # × repeatability: it is in fine detail that grimaces look alike.
+UPPER_FACE_LIMIT = 2.5  # No score is more than about this many times the upper face's own.
 LEAST_VISIBLE = 0.15  # The mean visibility of the regions.
 # What impostors' likeness is expected to spread by, and how many people that guess is worth.
 _USUAL_SPREAD, _USUAL_PEOPLE = 0.4, 10
@@ -44,9 +37,8 @@ _USUAL_SPREAD, _USUAL_PEOPLE = 0.4, 10
 class _Rows(NamedTuple):
     """The parts of templates or of references."""
 
-    directions: Floats
-    expression: Floats
-    mean: Floats  # Of the likeness to impostors.
+    codes: Floats
+    mean: Floats  # Of the likeness to impostors, in each zone.
     spread: Floats
     linear: Floats  # A template's supervector, or a reference's SVM.
 
@@ -55,10 +47,9 @@ class _Rows(NamedTuple):
 
 
 def _unpacked(background: RobustBackground, rows: Floats) -> _Rows:
-    model = background.regions
-    sizes = [model.blends[0].size, len(model.expression_axes), 1, 1]
-    vectors, *rest = np.hsplit(rows, np.cumsum(sizes))
-    return _Rows(vectors.reshape(len(rows), *model.blends.shape[1:]), *rest)
+    blend = background.regions.blends[0]
+    flat, *rest = np.hsplit(rows, np.cumsum([blend.size, 2, 2]))
+    return _Rows(flat.reshape(len(rows), *blend.shape), *rest)
 
 
 def supervectors(background: RobustBackground, templates: Floats) -> Floats:
@@ -103,7 +94,8 @@ def relearner(
     def relearn(kept: Mask, ubm: GmmBackground, linear: Floats) -> tuple[RobustBackground, Floats]:
         regions = learn_regions(surveyed, people, kept, seed, map)
         parts = map(
-            lambda s: _templates(regions, surveyed.scans[s], linear[s]), spans(len(kept), 128)
+            lambda s: _templates(regions, rows_of(surveyed.scans, s), linear[s]),
+            spans(len(kept), 128),
         )
         return replace(background, gmm=ubm, regions=regions), np.vstack(list(parts))
 
@@ -119,25 +111,26 @@ def describe(background: RobustBackground, face: Face) -> Floats:
     supervector, mean = gmm.describe(background.gmm, face), background.atlas.mean
     names = [learnt.family for learnt in background.regions.families]
     measured = measure(layers_of(face, _warp_to(background.atlas)), mean, mean, names)
-    if measured.visibility[names[0]].mean() < LEAST_VISIBLE:
+    if measured[names[0]].visibility.mean() < LEAST_VISIBLE:
         raise InputError("too little of the face was seen to compare it")
     return _templates(background.regions, measured, supervector[None]).ravel()
 
 
 def _templates(model: RegionModel, measured: Measured, linear: Floats) -> Floats:
-    vectors = directions(model.families, measured)
-    impostors = likeness(model, vectors, model.blends)
-    statistics = _moments(model, impostors, np.ones(impostors.shape, bool))
-    return _Rows(vectors, expressions(model, measured), *statistics, linear).packed()
+    coded = codes(model.families, measured)
+    everyone = np.ones((len(coded), len(model.blends)), bool)
+    return _Rows(coded, *_moments(model, coded, model.blends, everyone), linear).packed()
 
 
-def _moments(model: RegionModel, impostors: Floats, counted: Mask) -> tuple[Floats, Floats]:
+def _moments(
+    model: RegionModel, coded: Floats, impostors: Floats, counted: Mask
+) -> tuple[Floats, Floats]:
     """Few people can spread very little by chance, which would blow a stranger's score up."""
-    mean = impostors.mean(axis=1, where=counted, keepdims=True)
-    variance = impostors.var(axis=1, where=counted, keepdims=True)
-    people = np.minimum(counted.sum(axis=1, keepdims=True), model.people) - 1
+    table = likeness(model, coded, impostors)
+    mean, variance = table.mean(axis=2, where=counted), table.var(axis=2, where=counted)
+    people = np.minimum(counted.sum(axis=1), model.people) - 1
     pooled = (people * variance + _USUAL_PEOPLE * _USUAL_SPREAD**2) / (people + _USUAL_PEOPLE)
-    return mean, np.sqrt(pooled)
+    return mean.T, np.sqrt(pooled).T
 
 
 def make_cohort(background: RobustBackground, templates: Floats, map: Map) -> Cohort:
@@ -153,60 +146,50 @@ def enrol(
     machines = gmm.enrol(
         background.gmm, Cohort(others.linear, cohort.gram), [rows.linear for rows in own], excluded
     )
-    # As a distance from the impostors' side of the margin, the output has the same spread for
-    # one scan as for several.
+    # As a distance from the impostors' side of the margin, the output has one scale for everyone.
     machines[:, -1] += 1
     machines /= np.linalg.norm(machines[:, :-1], axis=1, keepdims=True) + 1e-6
-    # Each region points the scans' mean way, and is as visible as in the best of them.
-    vectors = unit(np.array([rows.directions.sum(axis=0) for rows in own]))
-    visibility = np.array([np.linalg.norm(rows.directions, axis=2).max(axis=0) for rows in own])
-    vectors *= visibility[..., None]
-    statistics = _moments(model, likeness(model, vectors, others.directions), ~excluded)
-    expression = np.array([rows.expression.mean(axis=0) for rows in own])
-    return _Rows(vectors, expression, *statistics, machines).packed()
+    coded = np.array([merged(rows.codes) for rows in own])
+    return _Rows(coded, *_moments(model, coded, others.codes, ~excluded), machines).packed()
 
 
 def _svm_weight(model: RegionModel) -> float:
     return SVM_WEIGHT * (1 - model.repeatability) ** 2
 
 
-def _normalized(values: Floats, reference: _Rows, probe: _Rows) -> Floats:
-    """In impostors' standard deviations, as the reference and the probe each see them."""
-    return (
-        (values - reference.mean) / reference.spread + (values - probe.mean.T) / probe.spread.T
-    ) / 2
+def _normalized(table: Floats, client: _Rows, probe: _Rows) -> Floats:
+    """Zones × clients × probes, in impostors' standard deviations as each of the two sees them."""
+    by_client = (table - client.mean.T[:, :, None]) / client.spread.T[:, :, None]
+    by_probe = (table - probe.mean.T[:, None]) / probe.spread.T[:, None]
+    return np.asarray((by_client + by_probe) / 2)
 
 
-def _penalty(model: RegionModel, reference: _Rows, probe: _Rows) -> Floats:
-    """Two people who pull the same face look alike, more so than any neutral training pair."""
-    shared = np.maximum(reference.expression @ probe.expression.T, 0)
-    return np.asarray(EXPRESSION_PENALTY * model.repeatability * shared * shared)
+def _fused(background: RobustBackground, client: _Rows, probe: _Rows) -> tuple[Floats, Floats]:
+    """The score, and the most that the upper face allows, lest a mask carry a match alone."""
+    model = background.regions
+    whole, upper = _normalized(likeness(model, client.codes, probe.codes), client, probe)
+    machine = gmm.score(background.gmm, client.linear, probe.linear)
+    return whole + _svm_weight(model) * machine, UPPER_FACE_LIMIT * np.logaddexp(upper, 0)
 
 
 def score(background: RobustBackground, references: Floats, probes: Floats) -> Floats:
-    model = background.regions
-    reference, probe = _unpacked(background, references), _unpacked(background, probes)
-    vote = _normalized(likeness(model, reference.directions, probe.directions), reference, probe)
-    machine = gmm.score(background.gmm, reference.linear, probe.linear)
-    return vote + _svm_weight(model) * machine - _penalty(model, reference, probe)
+    rows = _unpacked(background, references), _unpacked(background, probes)
+    return np.minimum(*_fused(background, *rows))
 
 
 def contributions(
     background: RobustBackground, reference: Floats, face: Face
 ) -> tuple[Floats, float]:
     """A region compares both sides of the face at once, so its term is drawn on both."""
-    model = background.regions
-    client, probe = (
-        _unpacked(background, r[None]) for r in (reference, describe(background, face))
-    )
-    each = votes((client.directions * probe.directions).sum(axis=2))
-    terms = _normalized(each, client, probe)[0] * region_weights(model)
+    model, template = background.regions, describe(background, face)
+    client, probe = _unpacked(background, reference[None]), _unpacked(background, template[None])
+    each = votes(client.codes.swapaxes(0, 1), probe.codes.transpose(1, 2, 0))
+    (whole, upper), (fused, limit) = zones(model), _fused(background, client, probe)
+    terms = whole * _normalized(each.reshape(1, 1, -1), client, probe)[0, 0]
+    terms -= upper * max((fused - limit).item(), 0)
     axes = image_axes(face.pitch)
-    areas = np.concatenate(
-        [footprints(FAMILIES[learnt.family], *axes) for learnt in model.families]
-    )
+    areas = np.vstack([footprints(FAMILIES[learnt.family], *axes) for learnt in model.families])
     areas *= np.isfinite(face.depth)
     image = np.tensordot(terms / areas.sum(axis=(1, 2), dtype=np.float64), areas, 1)
     blocks, bias = gmm.contributions(background.gmm, client.linear[0], face)
-    offset = _svm_weight(model) * bias - _penalty(model, client, probe).item()
-    return image + _svm_weight(model) * blocks, offset
+    return image + _svm_weight(model) * blocks, _svm_weight(model) * bias

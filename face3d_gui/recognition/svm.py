@@ -29,57 +29,43 @@ def train_clients(cohort: Cohort, clients: Sequence[Floats], excluded: Mask, c: 
     """Each client's weights, followed by their bias."""
     if excluded.all(axis=1).any():
         raise InputError("enrolling needs training scans of at least one other person")
-    count, width = cohort.templates.shape
-    crosses = np.concatenate(clients) @ cohort.templates.T
-    references = np.empty((len(clients), width + 1), np.float32)
-    duals = np.empty((len(clients), count), np.float32)
-    start = 0
-    for index, scans in enumerate(clients):
-        rows = np.hstack([crosses[start : start + len(scans)], scans @ scans.T])
-        dual, references[index, -1] = solve(cohort.gram, rows, excluded[index], c)
-        duals[index] = dual[:count]
-        references[index, :-1] = dual[count:] @ scans
-        start += len(scans)
-    references[:, :-1] += duals @ cohort.templates
-    return references
+    positives = np.array([_merged(scans) for scans in clients], np.float32)
+    rows = np.column_stack([positives @ cohort.templates.T, (positives * positives).sum(axis=1)])
+    # Duals are signed: the negatives' and then the positive's.
+    duals, low, high = np.zeros((3, *rows.shape), np.float32)
+    low[:, :-1], high[:, -1] = -c * ~excluded, c
+    biases = [_solve(cohort.gram, *client) for client in zip(rows, low, high, duals, strict=True)]
+    weights = duals[:, :-1] @ cohort.templates + duals[:, -1:] * positives
+    return np.column_stack([weights, np.array(biases, np.float32)])
+
+
+def _merged(scans: Floats) -> Floats:
+    """Their mean, as long as they are. As separate positives, the worst would set the margin."""
+    total = scans.sum(axis=0)
+    length = np.linalg.norm(scans, axis=1).mean()
+    return np.asarray(total * (length / (np.linalg.norm(total) + 1e-20)))
 
 
 def decide(references: Floats, probes: Floats) -> Floats:
     return references[:, :-1] @ probes.T + references[:, -1:]
 
 
-def solve(gram: Floats, rows: Floats, excluded: Mask, c: float) -> tuple[Floats, float]:
-    """The signed dual coefficients of the negatives and then the positives, and the bias.
-
-    `rows` has each positive's products with the negatives and then with the positives.
-    """
-    count, total = len(gram), rows.shape[1]
-    low, high, residual = (
-        np.zeros(total, np.float32),
-        np.zeros(total, np.float32),
-        np.ones(total, np.float32),
-    )
-    low[:count], high[count:], residual[:count] = -c * ~excluded, c, -1
-    dual = np.zeros(total, np.float32)
-    return dual, _optimize(gram, rows, low, high, dual, residual)
-
-
 @compiled
-def _optimize(
-    gram: Floats, rows: Floats, low: Floats, high: Floats, dual: Floats, residual: Floats
-) -> float:
-    """Sequential minimal optimization of the pair that most violates the margin conditions.
+def _solve(gram: Floats, row: Floats, low: Floats, high: Floats, dual: Floats) -> float:
+    """Fill `dual` and return the bias, by optimizing the pair that most violates the margins.
 
-    `residual` is each label less its output without the bias.
+    `row` has the positive's products with the negatives and then with itself.
     """
-    count, total = len(gram), len(dual)
+    count = len(gram)
+    residual = np.full(count + 1, -1, np.float32)  # Each label less its output without the bias.
+    residual[count] = 1
     bits = residual.view(np.int32)
     lowest, highest = np.int64(-(2**63)), np.int64(2**63 - 1)
     up = down = np.int64(0)
     for _ in range(_MOST_STEPS):
         # An integer that sorts like the float, with the index below it: this search vectorizes.
         top, bottom = lowest, highest
-        for n in range(total):
+        for n in range(count + 1):
             key = (np.int64(bits[n] ^ ((bits[n] >> 31) & 0x7FFFFFFF)) << 32) | n
             top = max(top, key if dual[n] < high[n] else lowest)
             bottom = min(bottom, key if dual[n] > low[n] else highest)
@@ -87,8 +73,8 @@ def _optimize(
         gap = residual[up] - residual[down]
         if gap < TOLERANCE:
             break
-        raised = gram[up] if up < count else rows[up - count]
-        lowered = gram[down] if down < count else rows[down - count]
+        raised = gram[up] if up < count else row
+        lowered = gram[down] if down < count else row
         between = raised[down] if up > down else lowered[up]
         curvature = max(raised[up] + lowered[down] - between - between, np.float32(1e-12))
         step = min(gap / curvature, high[up] - dual[up], dual[down] - low[down])
@@ -96,6 +82,5 @@ def _optimize(
         dual[down] -= step
         for n in range(count):
             residual[n] -= step * (raised[n] - lowered[n])
-        for n in range(count, total):
-            residual[n] -= step * (rows[n - count, up] - rows[n - count, down])
+        residual[count] -= step * (row[up] - row[down])
     return float(residual[up] + residual[down]) / 2

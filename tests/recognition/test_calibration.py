@@ -15,10 +15,6 @@ def gaussian(people, seed=0, pooled_shift=0):
     return summarize(Trials(scores, claimed, scanned), Trials(pooled, claimed, scanned))
 
 
-def calibrated(model):
-    return calibrate(model.faces, model.subjects, model.background, model.templates)
-
-
 def test_the_true_rate_stays_under_the_one_shown_without_being_needlessly_strict():
     points = [gaussian(100, seed).operating_point(0.001) for seed in range(20)]
     assert {point.false_accept_rate for point in points} == {0.001}
@@ -27,7 +23,7 @@ def test_the_true_rate_stays_under_the_one_shown_without_being_needlessly_strict
     assert true_rates.mean() > 0.0001
 
 
-def test_too_few_people_put_the_threshold_above_every_impostor():
+def test_too_few_people_put_the_threshold_above_every_pair_of_them():
     calibration = gaussian(12)
     point = calibration.operating_point(0.001)
     assert point.false_accept_rate == pytest.approx(3 / 66)
@@ -59,7 +55,9 @@ def test_the_probability_is_the_true_posterior():
 
 
 @pytest.mark.parametrize("variant", ["robust", "gmm", "pca", "sift"])
-def test_a_dozen_people_give_a_threshold_that_holds_for_strangers(trained, draw, variant):
+def test_a_dozen_people_give_a_threshold_that_holds_for_strangers(
+    trained, calibrated, draw, variant
+):
     model = trained(variant)
     calibration = calibrated(model)
     assert (calibration.subjects, calibration.pairs) == (12, 66)
@@ -88,12 +86,12 @@ def test_nobody_is_scored_by_a_model_that_was_trained_on_them(trained, monkeypat
 
     monkeypatch.setattr(methods, "fit_background", fit)
     monkeypatch.setattr(methods, "score", score)
-    calibrated(model)
+    calibrate(model.faces, model.subjects, model.background, model.templates)
     assert learnt_from and checked and all(checked)
 
 
 @pytest.mark.parametrize("variant", ["robust", "gmm"])
-def test_one_scan_each_gives_a_threshold_but_no_probability(train, draw, variant):
+def test_one_scan_each_gives_a_threshold_but_no_probability(train, calibrated, draw, variant):
     model = train([draw(p, 0) for p in range(6)], list("abcdef"), variant=variant)
     calibration = calibrated(model)
     point = calibration.operating_point(0.001)
@@ -103,6 +101,6 @@ def test_one_scan_each_gives_a_threshold_but_no_probability(train, draw, variant
     assert calibration.probability(1.0) is None
 
 
-def test_three_people_are_too_few(train, draw):
+def test_three_people_are_too_few(train, calibrated, draw):
     with pytest.raises(InputError, match="at least 4 people"):
         calibrated(train([draw(p, 0) for p in range(3)], list("abc"), variant="gmm"))

@@ -20,8 +20,8 @@ def separation(scores):
     return (scores[same].mean() - scores[~same].mean()) / scores[~same].std()
 
 
-def strangers_scores(model, draw, scans=1):
-    references = model.enrol(*([draw(p, s + 1) for s in range(scans)] for p in STRANGERS))
+def strangers_scores(model, draw):
+    references = model.enrol(*([draw(person, 1)] for person in STRANGERS))
     return model.score(references, [draw(person, 0) for person in STRANGERS])
 
 
@@ -42,8 +42,18 @@ def test_every_representation_does(trained, draw, variant, representation):
 
 @pytest.mark.parametrize("variant", KINDS)
 def test_several_scans_do_better_than_one(trained, draw, variant):
-    one, three = (separation(strangers_scores(trained(variant), draw, n)) for n in (1, 3))
-    assert three > one
+    model, people = trained(variant), range(100, 116)
+    same = np.eye(len(people), dtype=bool)
+    drift = 2.0 if variant == "robust" else 1.2  # Enough for one scan to make mistakes.
+
+    def misordered(scans):
+        references = model.enrol(
+            *([draw(p, s + 1, drift=drift) for s in range(scans)] for p in people)
+        )
+        scores = model.score(references, [draw(person, 0, drift=drift) for person in people])
+        return (scores[same][:, None] <= scores[~same]).mean()
+
+    assert misordered(3) < misordered(1)
 
 
 @pytest.mark.parametrize("variant", KINDS)

@@ -23,11 +23,14 @@ def test_scores_agree_with_svc_without_the_excluded_negatives(scans, c):
     excluded = np.random.default_rng(5).random((3, 120)) < [[0], [0.1], [0.5]]
     ours = svm.decide(svm.train_clients(cohort_of(negatives), clients, excluded, c), probes)
     for client, left_out, scores in zip(clients, excluded, ours, strict=True):
-        labels = [0] * (~left_out).sum() + [1] * scans
-        theirs = SVC(kernel="linear", C=c, tol=1e-6).fit(
-            np.vstack([negatives[~left_out], client]), labels
+        positive = client.sum(axis=0)
+        positive *= np.linalg.norm(client, axis=1).mean() / np.linalg.norm(positive)
+        examples, labels = (
+            np.vstack([negatives[~left_out], positive]),
+            [0] * (~left_out).sum() + [1],
         )
-        np.testing.assert_allclose(scores, theirs.decision_function(probes), atol=3e-3)
+        theirs = SVC(kernel="linear", C=c, tol=1e-6).fit(examples, labels)
+        np.testing.assert_allclose(scores, theirs.decision_function(probes), atol=1e-4)
 
 
 def test_a_client_identical_to_a_negative_still_gets_a_finite_reference():
