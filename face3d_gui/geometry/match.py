@@ -93,7 +93,7 @@ def _try(
                 near[count] = n
                 count += away < NEARBY**2
         skip = 1 + count // (5 * most)
-        some = near[:count:skip].copy()
+        some: Ints = near[:count:skip].copy()
         solid = np.isnan(sensor[0])
         outer = _outermost(points, some, poses[h], head, nearest) if solid else some
         _align(points, outer, poses[h], tolerances, most, head, nearest)
