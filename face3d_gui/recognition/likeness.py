@@ -11,7 +11,7 @@ from face3d_gui.recognition.regions import FAMILIES, Measured, lowest_heights
 
 # A region is odd from the first of these to wholly so at the second: its departure from the
 # average face over the usual one, as a logarithm.
-ODD = (0.45, 0.85)
+ODD = (0.4, 0.8)
 UPPER_FACE = 8.0  # mm above the nose tip.
 _LIFT = 0.8  # Added to a cosine before it is raised to the fourth power.
 _TILE = (32, 64)  # Pairs whose votes stay in the cache.

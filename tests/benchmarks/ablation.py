@@ -34,7 +34,9 @@ def without_families(*names):
 
     def weights(repeatability):
         kept = {name: w for name, w in usual(repeatability).items() if name not in names}
-        return {name: w / sum(kept.values()) for name, w in (kept or {"form": 1}).items()}
+        # A smooth sensor's model has no broad families to fall back on until they are given weight.
+        kept = kept or {name: 1 for name in FAMILIES if name not in names}
+        return {name: w / sum(kept.values()) for name, w in kept.items()}
 
     return patch.object(discriminants, "family_weights", weights)
 
