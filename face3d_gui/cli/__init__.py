@@ -14,8 +14,9 @@ OUR_FAULT = 70
 
 
 def run(words: Sequence[str]) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace", line_buffering=True)
     arguments = parse(words)
     try:
         return int(arguments.command(arguments))

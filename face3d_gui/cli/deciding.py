@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from pathlib import Path
 
 from face3d_gui import engine
 from face3d_gui.cli import options
@@ -17,30 +18,33 @@ from face3d_gui.cli.console import (
     warn,
     worst,
 )
-from face3d_gui.workspace import Workspace
+from face3d_gui.errors import InputError
+from face3d_gui.settings import read_settings
+from face3d_gui.workspace import Workspace, models
 
 _STATUS = {"accept": DONE, "reject": REJECTED, "no-decision": NO_DECISION}
 
 
-def enrol_options(parser: ArgumentParser) -> None:
-    parser.add_argument("subject", metavar="SUBJECT")
-    _common_options(parser)
-
-
-def verify_options(parser: ArgumentParser) -> None:
-    enrol_options(parser)
-    options.add_far(parser)
-
-
 def identify_options(parser: ArgumentParser) -> None:
-    _common_options(parser)
+    options.add_scans(parser)
+    options.add_workspace(parser)
     options.add_far(parser)
+    options.add_json(parser)
+    parser.add_argument("--settings", type=Path, metavar="TOML", help="checked against the model's")
+
+
+def claim_options(parser: ArgumentParser) -> None:
+    parser.add_argument("subject", metavar="SUBJECT")
+    identify_options(parser)
 
 
 def enrol(arguments: Namespace) -> int:
     """Add scans to a new or existing person"""
-    workspace, sources = Workspace.open(arguments.workspace), options.sources_of(arguments)
-    outcomes = engine.enrol(job_for(arguments), workspace, arguments.subject, sources)
+    workspace = _checked(Workspace.open(arguments.workspace), arguments)
+    sources = options.sources_of(arguments)
+    outcomes = engine.enrol(
+        job_for(arguments), workspace, arguments.subject, sources, arguments.far
+    )
     for path, outcome in zip(arguments.scans, outcomes, strict=True):
         for warning in outcome.warnings:
             warn(f"{path}: warning: {warning}")
@@ -62,7 +66,8 @@ def enrol(arguments: Namespace) -> int:
 
 def verify(arguments: Namespace) -> int:
     """Decide whether each scan is of this person"""
-    workspace, sources = Workspace.open(arguments.workspace), options.sources_of(arguments)
+    workspace = _checked(options.existing_workspace(arguments), arguments)
+    sources = options.sources_of(arguments)
     attempts = engine.verify(
         job_for(arguments), workspace, arguments.subject, sources, arguments.far
     )
@@ -71,16 +76,22 @@ def verify(arguments: Namespace) -> int:
 
 def identify(arguments: Namespace) -> int:
     """Say who each scan is of, if anybody"""
-    workspace, sources = Workspace.open(arguments.workspace), options.sources_of(arguments)
+    workspace = _checked(options.existing_workspace(arguments), arguments)
+    sources = options.sources_of(arguments)
     return _report(
         arguments, engine.identify(job_for(arguments), workspace, sources, arguments.far)
     )
 
 
-def _common_options(parser: ArgumentParser) -> None:
-    options.add_scans(parser)
-    options.add_workspace(parser)
-    options.add_json(parser)
+def _checked(workspace: Workspace, arguments: Namespace) -> Workspace:
+    """Scans are always handled with the model's settings, so other ones would be ignored."""
+    if arguments.settings and (model := models.current(workspace)):
+        trained = model.summary.settings
+        if read_settings(arguments.settings, trained) != trained:
+            raise InputError(
+                f"{arguments.settings}: the model has other settings. Train with these first."
+            )
+    return workspace
 
 
 def _report(arguments: Namespace, attempts: Sequence[engine.Attempt]) -> int:

@@ -42,6 +42,11 @@ def evaluate(arguments: Namespace) -> int:
     """Measure variants on a labelled data set"""
     study, job = _study(arguments), job_for(arguments)
     workspace = Workspace.open(arguments.workspace)
+    _check_outputs(arguments, workspace)
+    if arguments.far and not arguments.use_model:
+        warn_of(
+            (), ["--far sets the threshold of --use-model. TAR is given at 1%, 0.1% and 0.01%."]
+        )
     run = engine.evaluate(job, workspace, options.registered(arguments, workspace), study)
     warn_of(run.failures)
     if arguments.json:
@@ -64,6 +69,16 @@ def evaluate(arguments: Namespace) -> int:
         if file:
             engine.export_results(job, workspace, [run.run_id], file, form)
     return DONE
+
+
+def _check_outputs(arguments: Namespace, workspace: Workspace) -> None:
+    """Before the long work."""
+    for name in ("scores", "bee", "report", "table", "plot"):
+        if path := getattr(arguments, name):
+            workspace.check_output(path)
+    for file, suffixes in ((arguments.table, (".csv", ".tex")), (arguments.plot, (".png", ".svg"))):
+        if file and file.suffix.lower() not in suffixes:
+            raise InputError(f"{file}: the name must end in {' or '.join(suffixes)}")
 
 
 def _study(arguments: Namespace) -> engine.Study:

@@ -8,6 +8,7 @@ from face3d_gui import engine
 from face3d_gui.cli import options
 from face3d_gui.cli.console import BAD_INPUT, DONE, NO_DECISION, job_for, say, say_json, warn, worst
 from face3d_gui.engine.entries import ScanFile
+from face3d_gui.errors import InputError
 from face3d_gui.scene.overlays import OVERLAYS
 from face3d_gui.settings import Settings
 from face3d_gui.workspace import Workspace, models
@@ -38,6 +39,8 @@ def inspect(arguments: Namespace) -> int:
             file = arguments.picture
             if len(sources) > 1:
                 file = file.with_stem(f"{file.stem}-{number}")
+            if file.exists() and any(file.resolve() == s.path.resolve() for s in sources):
+                raise InputError(f"{file} is one of the scans. Give the picture another name.")
             if not finding.located.unreadable:
                 _draw(file, source, settings, workspace, arguments.overlay)
     return worst(

@@ -7,7 +7,7 @@ from face3d_gui import engine
 from face3d_gui.cli import options
 from face3d_gui.cli.console import DONE, job_for, percent, say, say_json
 from face3d_gui.errors import InputError
-from face3d_gui.workspace import Workspace, datasets, models, people
+from face3d_gui.workspace import datasets, models, people
 from face3d_gui.workspace.cache import Cache, set_limit
 
 _GB = 10**9
@@ -25,7 +25,7 @@ def forget_options(parser: ArgumentParser) -> None:
 
 def forget(arguments: Namespace) -> int:
     """Remove a person's scans, templates and name from the workspace"""
-    workspace = Workspace.open(arguments.workspace)
+    workspace = options.existing_workspace(arguments)
     forgotten = engine.forget(job_for(arguments), workspace, arguments.subject)
     also = "".join(f", also known here as {name}" for name in forgotten.other_names)
     say(f"Forgot {arguments.subject}{also}.")
@@ -44,7 +44,7 @@ def rename_options(parser: ArgumentParser) -> None:
 
 def rename(arguments: Namespace) -> int:
     """Give an enrolled person another name"""
-    workspace = Workspace.open(arguments.workspace)
+    workspace = options.existing_workspace(arguments)
     engine.rename(job_for(arguments), workspace, arguments.subject, arguments.new_name)
     return DONE
 
@@ -56,7 +56,7 @@ def status_options(parser: ArgumentParser) -> None:
 
 def status(arguments: Namespace) -> int:
     """List the workspace's model, data sets and people"""
-    workspace = Workspace.open(arguments.workspace)
+    workspace = options.existing_workspace(arguments)
     model, everyone = models.current(workspace), people.everyone(workspace)
     listed = datasets.all_datasets(workspace)
     if arguments.json:
@@ -91,7 +91,7 @@ def status(arguments: Namespace) -> int:
 
 def export_log(arguments: Namespace) -> int:
     """Write the log of enrolments and attempts as CSV"""
-    engine.export_log(job_for(arguments), Workspace.open(arguments.workspace), arguments.file)
+    engine.export_log(job_for(arguments), options.existing_workspace(arguments), arguments.file)
     return DONE
 
 
@@ -103,7 +103,7 @@ def relink_options(parser: ArgumentParser) -> None:
 
 def relink(arguments: Namespace) -> int:
     """Follow a data set to where it has moved"""
-    workspace = Workspace.open(arguments.workspace)
+    workspace = options.existing_workspace(arguments)
     named = [each for each in datasets.all_datasets(workspace) if each.name == arguments.name]
     if len(named) != 1:
         raise InputError(f"{len(named)} data sets are named {arguments.name!r}")
@@ -114,7 +114,7 @@ def relink(arguments: Namespace) -> int:
 
 def back_up(arguments: Namespace) -> int:
     """Write the whole workspace to one file"""
-    engine.back_up(job_for(arguments), Workspace.open(arguments.workspace), arguments.file)
+    engine.back_up(job_for(arguments), options.existing_workspace(arguments), arguments.file)
     return DONE
 
 
@@ -126,7 +126,7 @@ def restore(arguments: Namespace) -> int:
 
 def export_model(arguments: Namespace) -> int:
     """Write the model for a colleague, without enrolled people's templates"""
-    workspace = Workspace.open(arguments.workspace)
+    workspace = options.existing_workspace(arguments)
     held = engine.export_model(job_for(arguments), workspace, arguments.file)
     say(f"It still holds the templates of {len(held)} training subjects: {', '.join(held)}")
     return DONE
@@ -140,7 +140,7 @@ def cache_options(parser: ArgumentParser) -> None:
 
 def cache(arguments: Namespace) -> int:
     """Show the cache's size, limit it or clear it"""
-    workspace = Workspace.open(arguments.workspace)
+    workspace = options.existing_workspace(arguments)
     if arguments.limit is not None:
         set_limit(workspace, arguments.limit * _GB)
     held = Cache(workspace)

@@ -19,9 +19,8 @@ def add_workspace(parser: ArgumentParser, required: bool = True) -> None:
 
 def add_scans(parser: ArgumentParser, count: str | int = "+") -> None:
     parser.add_argument("scans", nargs=count, metavar="SCAN")
-    parser.add_argument("--units", metavar="U", help="mm, cm, m, in, or a number of mm per unit")
     parser.add_argument("--landmarks", type=Path, metavar="FILE", help="for a single scan")
-    _add_camera(parser)
+    _add_reading(parser)
 
 
 def add_dataset(parser: ArgumentParser, optional: bool = False) -> None:
@@ -33,9 +32,15 @@ def add_dataset(parser: ArgumentParser, optional: bool = False) -> None:
         help="a manifest or a folder",
     )
     parser.add_argument(
-        "--labels", "--landmarks", type=Path, metavar="CSV", help="columns to attach to its scans"
+        "--labels",
+        "--landmarks",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="CSV",
+        help="columns to attach to its scans",
     )
-    _add_camera(parser)
+    _add_reading(parser)
     parser.add_argument("--workers", type=_positive, metavar="N", help="default: every core")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler to send work to")
 
@@ -95,6 +100,13 @@ def settings_of(arguments: Namespace, base: Settings | None = None) -> Settings:
     return settings.changed(dict(arguments.set) | single)
 
 
+def existing_workspace(arguments: Namespace) -> Workspace:
+    """For commands that have nothing to do in a new one, where the name must be a slip."""
+    if not Workspace(arguments.workspace).database.exists():
+        raise InputError(f"{arguments.workspace}: there is no workspace there")
+    return Workspace.open(arguments.workspace)
+
+
 def sources_of(arguments: Namespace) -> list[Source]:
     if arguments.landmarks and len(arguments.scans) > 1:
         raise InputError(
@@ -119,15 +131,18 @@ def registered(arguments: Namespace, workspace: Workspace) -> int:
         workspace,
         [arguments.dataset],
         camera=camera_of(arguments),
+        units=arguments.units,
         labels=arguments.labels,
+        include_forgotten=getattr(arguments, "include_forgotten", False),
     )
     warn_of((), imported.notes)
     return imported.dataset_id
 
 
-def _add_camera(parser: ArgumentParser) -> None:
+def _add_reading(parser: ArgumentParser) -> None:
+    parser.add_argument("--units", metavar="U", help="mm, cm, m, in, or a number of mm per unit")
     parser.add_argument(
-        "--camera", type=Path, metavar="JSON", help="for depth images that have none beside them"
+        "--camera", type=Path, metavar="JSON", help="for depth images, in place of any beside them"
     )
 
 

@@ -9,6 +9,7 @@ from face3d_gui.cli import options
 from face3d_gui.cli.console import DONE, job_for, percent, say, say_json, warn, warn_of
 from face3d_gui.engine.training import DEFAULT_FAR
 from face3d_gui.errors import InputError
+from face3d_gui.settings import read_settings
 from face3d_gui.workspace import Workspace, datasets
 
 
@@ -16,13 +17,20 @@ def import_options(parser: ArgumentParser) -> None:
     options.add_dataset(parser)
     options.add_workspace(parser)
     options.add_json(parser)
+    parser.add_argument("--settings", type=Path, metavar="TOML", help="to grade the scans with")
+    parser.add_argument(
+        "--include-forgotten",
+        action="store_true",
+        help="take in again the people who were forgotten here",
+    )
 
 
 def import_dataset(arguments: Namespace) -> int:
     """List a data set in the workspace, and grade its scans"""
+    settings = arguments.settings and read_settings(arguments.settings)
     workspace = Workspace.open(arguments.workspace)
     dataset_id = options.registered(arguments, workspace)
-    failures = engine.survey(job_for(arguments), workspace, dataset_id)
+    failures = engine.survey(job_for(arguments), workspace, dataset_id, settings)
     warn_of(failures)
     if arguments.json:
         for scan in datasets.scans_of(workspace, dataset_id):

@@ -212,6 +212,8 @@ def _decide(
 
 
 def _doubt(summary: Summary, sensor: Sensor, best: Candidate) -> str:
+    if summary.versions != models.CODE_VERSIONS:
+        return "the model is from another release of face3d, and must be trained again"
     if summary.depleted:
         return "most of the people whom the threshold was learnt on have been removed"
     if reason := sensors.mismatch(summary, sensor):

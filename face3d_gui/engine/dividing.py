@@ -48,7 +48,7 @@ def divide(entries: Sequence[Entry], study: Study) -> Division:
         notes.append(f"{copies} training scans are copies of evaluation scans, and were left out.")
     if study.folds is None:
         notes += _overlap([entry.record.subject for entry in training[0]], tested)
-    return Division(tested, tuple(members), tuple(training), tuple(notes))
+    return Division(tested, tuple(members), tuple(training), (*notes, *_repeats(tested)))
 
 
 def for_deployed(entries: Sequence[Entry], trained_on: dict[str, str]) -> Division:
@@ -60,7 +60,13 @@ def for_deployed(entries: Sequence[Entry], trained_on: dict[str, str]) -> Divisi
     notes = _overlap(list(trained_on.values()), tested)
     if seen := len(offered) - len(tested):
         notes.append(f"{seen} scans that the model was trained on were left out.")
-    return Division(tested, (np.arange(len(tested)),), (), tuple(notes))
+    return Division(tested, (np.arange(len(tested)),), (), (*notes, *_repeats(tested)))
+
+
+def _repeats(tested: Sequence[Entry]) -> list[str]:
+    contents = [entry.content for entry in tested if entry.content]
+    count = len(contents) - len(set(contents))
+    return [f"{count} evaluation scans are exact copies of others."] if count else []
 
 
 def _overlap(training_subjects: Sequence[str], tested: Sequence[Entry]) -> list[str]:

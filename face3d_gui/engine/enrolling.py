@@ -17,7 +17,7 @@ from face3d_gui.errors import InputError
 from face3d_gui.geometry import Face
 from face3d_gui.scans import Correction, Record
 from face3d_gui.settings import Settings
-from face3d_gui.workspace import Workspace, corrections, log, models, people, surveys
+from face3d_gui.workspace import Workspace, corrections, forgetting, log, models, people, surveys
 from face3d_gui.workspace.cache import Cache
 from face3d_gui.workspace.entry import Entry
 from face3d_gui.workspace.models import StoredModel
@@ -48,8 +48,13 @@ class _Usable:
     template: Floats
 
 
-def enrol(job: Job, workspace: Workspace, name: str, scans: Sequence[ScanFile]) -> list[Enrolment]:
-    """Add the usable scans to a new or existing person. A model can be trained later."""
+def enrol(
+    job: Job, workspace: Workspace, name: str, scans: Sequence[ScanFile], far: float | None = None
+) -> list[Enrolment]:
+    """Add the usable scans to a new or existing person. A model can be trained later.
+
+    `far` sets the threshold behind the warnings, and is the model's own unless given.
+    """
     name = people.checked_name(name)
     with workspace.locked(job.check):
         cache, stored = Cache(workspace), models.current(workspace)
@@ -63,11 +68,13 @@ def enrol(job: Job, workspace: Workspace, name: str, scans: Sequence[ScanFile]) 
             outcome = Enrolment(entry.record.name, True)
             if (face := located.face()) is None:
                 outcome = Enrolment(outcome.scan, False, located.refusal, located.unreadable)
-            elif any(entry.content == own.content for own in person.scans):
-                outcome = replace(outcome, warnings=("this scan was already enrolled for them",))
             else:
+                # The new copy replaces any old one, which may be damaged or lack landmarks.
+                others = tuple(own for own in person.scans if own.content != entry.content)
+                if len(others) < len(person.scans):
+                    outcome = replace(outcome, warnings=("this scan was already enrolled",))
                 copy = people.keep_copy(workspace, name, entry, face.sensor.synthetic)
-                person = replace(person, scans=(*person.scans, copy))
+                person = replace(person, scans=(*others, copy))
                 seen.append(survey_of(entry.content, located))
                 cache.put(locator.key(copy), located)
             outcomes.append(outcome)
@@ -78,7 +85,7 @@ def enrol(job: Job, workspace: Workspace, name: str, scans: Sequence[ScanFile]) 
             (reference,) = _references(job, model, [person], [usable])
             new = {survey.content for survey in seen}
             doubts = {
-                scan.entry.content: _doubts(job, workspace, stored, person, scan, usable)
+                scan.entry.content: _doubts(job, workspace, stored, person, scan, usable, far)
                 for scan in usable
                 if scan.entry.content in new
             }
@@ -92,6 +99,7 @@ def enrol(job: Job, workspace: Workspace, name: str, scans: Sequence[ScanFile]) 
                 people.store(workspace, db, person)
                 people.store_reference(workspace, db, name, reference)
                 surveys.store(workspace, db, seen)
+                forgetting.readmit(db, [survey.content for survey in seen])
             log.add(
                 db,
                 (
@@ -218,6 +226,7 @@ def _doubts(
     person: Person,
     scan: _Usable,
     all_theirs: Sequence[_Usable],
+    far: float | None,
 ) -> tuple[str, ...]:
     summary, model = stored.summary, deployed(stored)
     if reason := sensors.mismatch(summary, scan.face.sensor):
@@ -225,13 +234,13 @@ def _doubts(
     doubts = []
     if rest := [other for other in all_theirs if other is not scan]:
         reference = model.references(job, [_client(person, rest)])
-        threshold = summary.calibration.operating_point(summary.far).threshold
+        threshold = summary.calibration.operating_point(far or summary.far).threshold
         if model.score(reference, scan.template[None])[0, 0] < threshold:
             doubts.append(f"it doesn't match the other scans of {person.name}")
     with workspace.reading() as db:
         ranked = rank(model, people.references(workspace, db), scan.template[None])[0]
     if others := [candidate for candidate in ranked if candidate.subject != person.name]:
-        point = summary.calibration.operating_point(summary.far, len(others))
+        point = summary.calibration.operating_point(far or summary.far, len(others))
         if others[0].score >= point.threshold:
             doubts.append(f"it matches {others[0].subject}, who is already enrolled")
     return tuple(doubts)

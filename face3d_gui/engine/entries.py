@@ -14,6 +14,11 @@ from face3d_gui.workspace.entry import Entry
 ScanFile = Source | Path | str
 
 
+def storable(text: str) -> str:
+    """A file's name need not be valid Unicode, but what goes in the database must."""
+    return text.encode(errors="replace").decode()
+
+
 def hash_or_nothing(path: Path) -> str:
     try:
         return content_hash(path)
@@ -37,7 +42,7 @@ def entry_of(workspace: Workspace | None, scan: ScanFile, subject: str = "") -> 
     source = scan if isinstance(scan, Source) else source_for(Path(scan))
     content = hash_or_nothing(source.path)
     if workspace is None:
-        return Entry(Record(source.path.name, subject, source), content)
+        return Entry(Record(storable(source.path.name), subject, source), content)
     if known := datasets.known_source(workspace, content):
         marked = source if source.pixel_marks or source.point_marks else known
         source = replace(
@@ -48,7 +53,7 @@ def entry_of(workspace: Workspace | None, scan: ScanFile, subject: str = "") -> 
             correction=source.correction if source.correction.mm_per_unit else known.correction,
         )
     correction = all_corrections(workspace).get(content)
-    return Entry(Record(source.path.name, subject, source), content, correction)
+    return Entry(Record(storable(source.path.name), subject, source), content, correction)
 
 
 def followed(workspace: Workspace, entry: Entry) -> Entry:

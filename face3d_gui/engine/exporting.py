@@ -19,6 +19,7 @@ def export_scores(
     job: Job, workspace: Workspace, run_id: int, folder: Path, form: str = "bob"
 ) -> list[Path]:
     """One file for each trial. `form` is bob or bee."""
+    workspace.check_output(folder)
     write, suffix = _SCORE_FORMS[form]
     trials = runs.trials_of(workspace, run_id)
     names = distinctions([trial.results[0].settings for trial in trials])
@@ -32,6 +33,7 @@ def export_results(
     job: Job, workspace: Workspace, run_ids: Sequence[int], file: Path, form: str
 ) -> None:
     """`form` is report, table, or one of `evaluation.PLOTS`."""
+    workspace.check_output(file)
     job.progress(f"Writing {file.name}")
     chosen = [run for run in reversed(runs.all_runs(workspace)) if run.id in run_ids]
     results = [
@@ -57,6 +59,7 @@ def export_results(
 
 
 def export_log(job: Job, workspace: Workspace, file: Path) -> None:
+    workspace.check_output(file)
     job.progress("Writing the log")
     with (
         replacing(file) as temporary,

@@ -21,7 +21,7 @@ class Forgotten:
 
 def forget(job: Job, workspace: Workspace, name: str) -> Forgotten:
     """An enrolled person, or a subject of a data set, the model or a saved run."""
-    name = name.strip()
+    name = people.usual_form(name)
     with workspace.locked(job.check):
         if (identity := forgetting.identity_of(workspace, name)) is None:
             raise InputError(f"Nobody named {name!r} is known in {workspace.root}")

@@ -3,18 +3,20 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
+from typing import Any
 
 from face3d_gui import scans
-from face3d_gui.engine.entries import hash_or_nothing
+from face3d_gui.engine.entries import hash_or_nothing, storable
 from face3d_gui.engine.job import Job
 from face3d_gui.engine.learning import Failure
-from face3d_gui.engine.locating import Locator
+from face3d_gui.engine.locating import Locator, refused
 from face3d_gui.engine.thumbnails import survey_of
 from face3d_gui.errors import InputError
-from face3d_gui.scans import Camera, Dataset, Record
+from face3d_gui.scans import Camera, Correction, Dataset, Record
 from face3d_gui.settings import Settings
-from face3d_gui.workspace import Workspace, datasets, surveys
+from face3d_gui.workspace import Workspace, datasets, forgetting, surveys
 from face3d_gui.workspace.cache import Cache
 
 _BATCH = 48
@@ -48,41 +50,52 @@ def register(
     paths: Sequence[Path],
     *,
     camera: Camera | None = None,
-    labels: Path | None = None,
+    units: str | None = None,
+    labels: Sequence[Path] = (),
     edited: Dataset | None = None,
+    include_forgotten: bool = False,
 ) -> Imported:
     """List the scans without looking into them. `edited` is the preview as the user left it."""
-    as_read = preview(job, paths, camera)
-    if labels:
-        edited = scans.with_labels(edited or as_read, labels)
+    epoch, as_read = workspace.state().epoch, preview(job, paths, camera)
+    if units:
+        known = Correction(mm_per_unit=scans.parse_units(units))
+        sized = (replace(r, source=replace(r.source, correction=known)) for r in as_read.records)
+        as_read = replace(as_read, records=tuple(sized))
     files = [record.source.path for record in as_read.records]
     contents = list(job.counting("Checking files", job.map(hash_or_nothing, files), len(files)))
-    dataset_id = datasets.store(workspace, as_read, _origin(paths), contents, edited)
+    if include_forgotten:
+        with workspace.writing() as db:
+            forgetting.readmit(db, contents)
+    rows, notes = _admitted(workspace, as_read.records, contents)
+    if not rows:
+        raise InputError(" ".join([f"{as_read.name}: no scan is left to import.", *notes]))
+    admitted = replace(as_read, records=tuple(as_read.records[row] for row in rows))
+    contents = [contents[row] for row in rows]
+    dataset_id = datasets.store(workspace, epoch, admitted, _origin(paths), contents, edited)
+    notes += [note for file in labels for note in attach_labels(job, workspace, dataset_id, file)]
     stored = datasets.dataset(workspace, dataset_id)
-    return Imported(dataset_id, stored.scans, stored.subjects, notes=(edited or as_read).notes)
+    return Imported(
+        dataset_id, stored.scans, stored.subjects, notes=(*(edited or as_read).notes, *notes)
+    )
 
 
 def import_dataset(
-    job: Job,
-    workspace: Workspace,
-    paths: Sequence[Path],
-    *,
-    camera: Camera | None = None,
-    labels: Path | None = None,
-    edited: Dataset | None = None,
+    job: Job, workspace: Workspace, paths: Sequence[Path], **options: Any
 ) -> Imported:
-    """`register`, which is the first partial result, then `survey`."""
-    imported = register(job, workspace, paths, camera=camera, labels=labels, edited=edited)
+    """`register` with these options, which is the first partial result, then `survey`."""
+    imported = register(job, workspace, paths, **options)
     job.partial(imported)
     return replace(imported, failures=survey(job, workspace, imported.dataset_id))
 
 
-def survey(job: Job, workspace: Workspace, dataset_id: int) -> tuple[Failure, ...]:
+def survey(
+    job: Job, workspace: Workspace, dataset_id: int, settings: Settings | None = None
+) -> tuple[Failure, ...]:
     """Grade and picture the scans that await it. Partial results are the contents just done."""
-    cache, locator = Cache(workspace), Locator(Settings())
+    cache, locator = Cache(workspace), Locator(settings or Settings())
     stored = datasets.scans_of(workspace, dataset_id)
     # A file that couldn't be read may have been given its camera since.
-    waiting = [s.entry for s in stored if s.quality is None or not s.quality.usable]
+    waiting = [s.entry for s in stored if s.quality is None or refused(s.quality)]
     failures = []
     for start in range(0, len(waiting), _BATCH):
         job.progress("Finding faces", start, len(waiting))
@@ -132,6 +145,26 @@ def relink(job: Job, workspace: Workspace, dataset_id: int, moved_to: Path) -> i
         manifest = folder / stored.origin.name
         datasets.set_origin(workspace, dataset_id, manifest if manifest.is_file() else folder)
     return len(entries) - len(records)
+
+
+def _admitted(
+    workspace: Workspace, records: Sequence[Record], contents: Sequence[str]
+) -> tuple[list[int], list[str]]:
+    """The rows that may be stored, and notes on the rest."""
+    marked = forgetting.were_forgotten(workspace, contents)
+    gone = {record.subject for record in compress(records, marked)}
+    rows, notes = [], []
+    for row, record in enumerate(records):
+        if (path := str(record.source.path)) != storable(path):
+            notes.append(f"Left out {storable(record.name)}: its path isn't UTF-8. Rename it.")
+        elif record.subject not in gone:
+            rows.append(row)
+    if gone:
+        notes.append(
+            f"Left out {len(gone)} subjects who were forgotten here. To take them in again, "
+            "use face3d import --include-forgotten."
+        )
+    return rows, notes
 
 
 def _origin(paths: Sequence[Path]) -> Path | None:

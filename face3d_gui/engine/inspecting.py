@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from face3d_gui.engine.entries import ScanFile, entry_of
 from face3d_gui.engine.job import Job
-from face3d_gui.engine.locating import UNKNOWN_SIZE, Located, Locator
+from face3d_gui.engine.locating import Located, Locator
 from face3d_gui.settings import Settings
 from face3d_gui.workspace import Workspace, models
 
@@ -21,11 +21,7 @@ class Finding:
 
     @property
     def problems(self) -> tuple[str, ...]:
-        localized = self.located.localized
-        said = any("size" in problem for problem in localized.quality.problems)
-        return localized.quality.problems + (
-            () if localized.size_known or said else (UNKNOWN_SIZE,)
-        )
+        return self.located.localized.quality.problems
 
 
 def locator_for(workspace: Workspace | None, settings: Settings) -> Locator:

@@ -37,9 +37,7 @@ class Located:
     def refusal(self) -> str:
         """Why it can't be enrolled, accepted or trained on. Empty if it can."""
         quality = self.localized.quality
-        if self.localized.face is None or not quality.usable:
-            return "; ".join(quality.problems)
-        return "" if self.localized.size_known else UNKNOWN_SIZE
+        return "; ".join(quality.problems) if refused(quality) else ""
 
     def face(self, gated: bool = True) -> Face | None:
         return None if gated and self.refusal else self.localized.face
@@ -55,7 +53,17 @@ def locate(
         return Located(Localized(quality), unreadable=True)
     localizer = localize.localize
     began = time.thread_time()
-    return Located(localizer(scan, settings, reference), time.thread_time() - began)
+    localized = localizer(scan, settings, reference)
+    if localized.quality.usable and not localized.size_known:
+        problems = (UNKNOWN_SIZE, *localized.quality.problems)
+        localized = replace(
+            localized, quality=replace(localized.quality, grade="poor", problems=problems)
+        )
+    return Located(localized, time.thread_time() - began)
+
+
+def refused(quality: Quality) -> bool:
+    return not quality.usable or UNKNOWN_SIZE in quality.problems
 
 
 @dataclass(frozen=True, eq=False)

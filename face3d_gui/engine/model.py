@@ -74,12 +74,17 @@ class Model:
 
 
 def deployed(stored: StoredModel) -> Model:
-    return from_file(stored.file)
+    return _kept(stored.file)
 
 
-@lru_cache(maxsize=1)  # A workspace's model files never change.
-def from_file(file: Path) -> Model:
+@lru_cache(maxsize=1)
+def _kept(file: Path) -> Model:
+    return from_file(file, file.name)  # In a workspace, names are unique and files never change.
+
+
+def from_file(file: Path, key: str) -> Model:
+    """`key` stands for the file's contents in the cache."""
     summary = models.read_summary(file)
     background = models.read_background(file, methods.background_type(summary.settings))
-    describer = Describer(Locator(summary.settings, summary.reference_face), background, file.name)
+    describer = Describer(Locator(summary.settings, summary.reference_face), background, key)
     return Model(describer, partial(models.read_templates, file))

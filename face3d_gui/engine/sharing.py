@@ -9,12 +9,14 @@ from face3d_gui.engine.job import Job
 from face3d_gui.engine.model import deployed, from_file, own_rows
 from face3d_gui.engine.training import Trained, deploy
 from face3d_gui.errors import InputError
+from face3d_gui.scans import content_hash
 from face3d_gui.workspace import Workspace, backup, models, people
 from face3d_gui.workspace.cache import Cache
 
 
 def export_model(job: Job, workspace: Workspace, file: Path) -> tuple[str, ...]:
     """Without the templates of enrolled people. Returns whose templates it still holds."""
+    workspace.check_output(file)
     job.progress("Exporting the model")
     stored = models.required(workspace)
     model = deployed(stored)
@@ -39,7 +41,7 @@ def adopt_model(
 ) -> Trained:
     """Make an exported model the workspace's, and re-enrol everyone."""
     job.progress("Reading the model")
-    model = from_file.__wrapped__(file)  # A file outside the workspace may have changed.
+    model = from_file(file, content_hash(file))
     training = model.training
     used = [
         (who, scan, None) for who, scan in zip(training.subjects, training.contents, strict=True)

@@ -182,6 +182,7 @@ def _train(
         sensors=tuple(face.sensor for face in training.faces),
         reference_face=training.locator.reference,
         likelihoods=learnt.likelihoods,
+        versions=models.CODE_VERSIONS,
     )
     used = corrections.as_used(workspace, training.entries)
     done = deploy(job, workspace, cache, Model.of(learnt), summary, used, allow_stranding)
@@ -196,8 +197,8 @@ def _of_one_sensor(training: TrainingSet) -> TrainingSet:
         reason = "synthetic, among real scans"
         training = training.keeping([reason * face.sensor.synthetic for face in training.faces])
     main = sensors.main_group([face.sensor for face in training.faces])
-    if main.mean() >= 0.9:  # A few odd scans are no second sensor.
-        return training
+    if main.mean() >= 0.9:  # A few odd scans of the same people are no second sensor.
+        main = np.isin(training.subjects, list(compress(training.subjects, main)))
     return training.keeping(np.where(main, "", "from another sensor than most").tolist())
 
 

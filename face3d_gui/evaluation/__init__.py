@@ -16,7 +16,7 @@ from face3d_gui.evaluation.plots import probit
 from face3d_gui.evaluation.protocols import PROTOCOLS, make_protocol
 from face3d_gui.evaluation.result import PALETTE, Result
 from face3d_gui.evaluation.scores import Protocol, ScoreTable
-from face3d_gui.evaluation.splits import folds, overlap, split
+from face3d_gui.evaluation.splits import folds, split
 from face3d_gui.evaluation.table import (
     SYNTHETIC_NOTE,
     UNSUPPORTED_NOTE,
@@ -53,7 +53,6 @@ __all__ = [
     "footnotes",
     "make_protocol",
     "measure",
-    "overlap",
     "probit",
     "rate_text",
     "rates_at_threshold",

@@ -37,9 +37,3 @@ def folds(records: Sequence[Record], k: int, seed: int) -> Ints:
     # Dealing the subjects with several scans first shares out those who give genuine pairs.
     order = order[np.argsort(scans[order] < 2, kind="stable")]
     return np.asarray(np.argsort(order) % k)[subjects]
-
-
-def overlap(train_records: Sequence[Record], eval_records: Sequence[Record]) -> tuple[str, ...]:
-    """The subjects who are in both."""
-    trained = {record.subject for record in train_records}
-    return tuple(sorted(trained & {record.subject for record in eval_records}))

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import compress
 from pathlib import Path
 
 from face3d_gui.errors import InputError
@@ -18,6 +19,7 @@ from face3d_gui.scans.sources import SourceFinder
 from face3d_gui.scans.suffixes import DEPTH_SUFFIXES, SCAN_SUFFIXES, is_scan, scan_stem, scan_suffix
 
 MAX_FILES = 1_000_000
+WORKSPACE_MARK = "workspace.sqlite"  # Its copies of enrolled scans are no part of a data set.
 
 
 def read_dataset(path: Path, *, camera: Camera | None = None) -> Dataset:
@@ -67,7 +69,7 @@ def _walk(root: Path) -> tuple[list[Path], list[str]]:
     seen = set()
     for place, folders, names in os.walk(root, onerror=errors.append, followlinks=True):
         folder = Path(place)
-        if folder.resolve() in seen:
+        if folder.resolve() in seen or (WORKSPACE_MARK in names and folder != root):
             folders.clear()
             continue
         seen.add(folder.resolve())
@@ -75,6 +77,8 @@ def _walk(root: Path) -> tuple[list[Path], list[str]]:
         if manifests and folder == root:
             return [root / name for name in manifests], []
         folders[:] = sorted((f for f in folders if not f.startswith((".", "__"))), key=_in_order)
+        if WORKSPACE_MARK in names:
+            folders[:] = [name for name in folders if name not in ("enrolled", "cache")]
         files += [folder / name for name in sorted(names, key=_in_order) if name[0] != "."]
         if len(files) > MAX_FILES:
             raise InputError(f"{root.name}: it holds more files than the limit of {MAX_FILES:,}.")
@@ -115,6 +119,14 @@ def _dataset(
 ) -> Dataset:
     places = _without_shared([file.relative_to(root).parts[:-1] for file in files])
     parts = [PARTS.get(place[0].lower(), "") if place else "" for place in places]
+    if {"train", "eval"} < set(parts):
+        strays = [
+            file.relative_to(root).as_posix() for file, p in zip(files, parts, strict=True) if not p
+        ]
+        notes.append(
+            f"Left out, as in neither the training nor the evaluation folder: {some(strays)}."
+        )
+        return _dataset(title, root, list(compress(files, parts)), finder, notes)
     if all(parts):
         places = _without_shared([place[1:] for place in places])
     is_split = set(parts) == {"train", "eval"}

@@ -33,6 +33,8 @@ def back_up(workspace: Workspace, file: Path, progress: Progress) -> None:
         backup.writestr(DATABASE, db.serialize())
         for done, path in enumerate(files):
             progress(done, len(files))
+            if not path.exists():
+                raise InputError(f"{path} is missing from the workspace")
             if not path.resolve().is_relative_to(workspace.root):
                 raise InputError(f"{path} is a link, and leads out of the workspace")
             backup.write(path, workspace.portable(path))

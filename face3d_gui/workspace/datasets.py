@@ -87,19 +87,16 @@ def known_source(workspace: Workspace, content: str) -> Source | None:
 
 def store(
     workspace: Workspace,
+    epoch: int,
     as_read: Dataset,
     origin: Path | None,
     contents: Sequence[str],
     edited: Dataset | None = None,
 ) -> int:
-    """Add a data set, or refresh the one from this origin. `contents` go with `as_read`.
-
-    Without `edited`, a row that its file still lists the same way keeps the labels and
-    corrections that it was given here.
-    """
+    """Add a data set, or refresh the one from this origin. `contents` go with `as_read`."""
     where = origin and workspace.portable(origin)
     chosen = edited or as_read
-    with workspace.writing() as db:
+    with workspace.writing(epoch) as db:
         (dataset_id,) = db.execute(
             "INSERT INTO datasets (name, origin, synthetic) VALUES (?, ?, ?) ON CONFLICT (origin) "
             "DO UPDATE SET synthetic = excluded.synthetic RETURNING id",
@@ -112,13 +109,10 @@ def store(
         for position, (record, content) in enumerate(zip(as_read.records, contents, strict=True)):
             if (kept := edits.get(record.name)) is None:
                 continue
-            read = key_of(workspace.to_json(_at(record, Path("/"))))
-            if edited is None and record.name in before:
+            read = key_of(replace(record, source=_marks_of(record.source)))
+            if record.name in before:
                 earlier_read, earlier = before[record.name]
-                if earlier_read == read:
-                    kept = _at(earlier, record.source.path)
-                else:
-                    kept = replace(record, tags=earlier.tags | record.tags)
+                kept = _refreshed(kept, earlier, edited is None and earlier_read == read)
             db.execute(
                 "INSERT INTO scans VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
                 (
@@ -159,5 +153,19 @@ def remove(workspace: Workspace, dataset_id: int) -> None:
         surveys.drop_unused(db)
 
 
-def _at(record: Record, path: Path) -> Record:
-    return replace(record, source=replace(record.source, path=path))
+def _marks_of(source: Source) -> Source:
+    return Source(Path(), pixel_marks=source.pixel_marks, point_marks=source.point_marks)
+
+
+def _refreshed(fresh: Record, earlier: Record, listed_as_before: bool) -> Record:
+    """A row read again keeps what it was given here: its camera, units and labels."""
+    labelled = earlier if listed_as_before else replace(fresh, tags=earlier.tags | fresh.tags)
+    sized = fresh if fresh.source.correction.mm_per_unit else earlier
+    source = replace(
+        fresh.source,
+        camera=fresh.source.camera or earlier.source.camera,
+        correction=sized.source.correction,
+        pixel_marks=labelled.source.pixel_marks,
+        point_marks=labelled.source.point_marks,
+    )
+    return replace(labelled, source=source)

@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from face3d_gui.evaluation import Result
 from face3d_gui.workspace import archive, runs, surveys
+from face3d_gui.workspace.cache import key_of
 from face3d_gui.workspace.workspace import Database, Workspace
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -31,7 +33,10 @@ def identity_of(workspace: Workspace, name: str) -> Identity | None:
         former = db.execute(
             "SELECT people.name, f.name FROM former_names AS f JOIN people ON id = person"
         ).fetchall()
-    if not any(subject == name for subject, _ in labelled + enrolled):
+        logged = db.execute(
+            "SELECT 1 FROM log WHERE subject = ? AND subject != ''", (name,)
+        ).fetchone()
+    if not logged and not any(subject == name for subject, _ in labelled + enrolled):
         return None
     others = {who for who, _ in enrolled if who != name}
     of_others = {content for who, content in enrolled if who != name}
@@ -57,7 +62,26 @@ def erase(workspace: Workspace, db: Database, identity: Identity) -> None:
     db.execute("DELETE FROM runs WHERE id NOT IN (SELECT run FROM run_scans)")
     surveys.drop_unused(db)
     _blank_mentions(db, identity)
+    db.executemany(
+        "INSERT OR IGNORE INTO forgotten VALUES (?)", [(_mark(c),) for c in identity.contents]
+    )
     db.execute("UPDATE state SET epoch = epoch + 1")
+
+
+def were_forgotten(workspace: Workspace, contents: Iterable[str]) -> list[bool]:
+    """Their files are still in the user's data sets, which must not bring them back unasked."""
+    with workspace.reading() as db:
+        marks = {mark for (mark,) in db.execute("SELECT mark FROM forgotten")}
+    return [bool(marks) and _mark(content) in marks for content in contents]
+
+
+def readmit(db: Database, contents: Iterable[str]) -> None:
+    db.executemany("DELETE FROM forgotten WHERE mark = ?", [(_mark(c),) for c in contents])
+
+
+def _mark(content: str) -> str:
+    """Tells nothing to anyone who hasn't the file itself."""
+    return key_of("forgotten", content)
 
 
 def _rewrite_runs(workspace: Workspace, db: Database, identity: Identity) -> None:

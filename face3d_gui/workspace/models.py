@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from face3d_gui import geometry, recognition
 from face3d_gui.arrays import Floats, Mask
 from face3d_gui.errors import InputError
 from face3d_gui.geometry import Sensor
@@ -18,6 +19,9 @@ from face3d_gui.workspace.schema import FORMAT
 from face3d_gui.workspace.workspace import Database, Workspace
 
 Value = TypeVar("Value")
+
+# References and thresholds hold only for probes made by the same code.
+CODE_VERSIONS = (geometry.VERSION, recognition.VERSION)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,7 @@ class Summary:
     sensors: tuple[Sensor, ...]  # Of the scans that it was calibrated on.
     reference_face: Floats | None
     likelihoods: tuple[float, ...]  # After each EM step.
+    versions: tuple[int, int]  # Of the code that made it; see CODE_VERSIONS.
     forgotten: int = 0  # Subjects who were in the training set, and are now forgotten.
     withheld: int = 0  # Subjects whose templates were left out when the model was exported.
 

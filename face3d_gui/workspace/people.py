@@ -1,6 +1,7 @@
 """Enrolled people: their own copies of their scans, and their references under the model."""
 
 import shutil
+import unicodedata
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
@@ -64,8 +65,13 @@ def roster(workspace: Workspace) -> list[Listed]:
         ]
 
 
+def usual_form(name: str) -> str:
+    """As manifests' subjects are: é is one letter, however it was typed."""
+    return unicodedata.normalize("NFC", name.encode(errors="replace").decode()).strip()
+
+
 def checked_name(name: str) -> str:
-    name = name.strip()
+    name = usual_form(name)
     if not 0 < len(name) <= LONGEST_NAME or not name.replace("\u200c", "").isprintable():
         raise InputError(f"A name needs 1 to {LONGEST_NAME} printable characters: {name[:60]!r}")
     return name
@@ -76,7 +82,7 @@ def everyone(workspace: Workspace) -> list[Person]:
 
 
 def find(workspace: Workspace, name: str) -> Person | None:
-    return next(iter(_select(workspace, "people.name = ?", name.strip())), None)
+    return next(iter(_select(workspace, "people.name = ?", usual_form(name))), None)
 
 
 def person(workspace: Workspace, name: str) -> Person:
@@ -100,7 +106,7 @@ def keep_copy(workspace: Workspace, name: str, entry: Entry, synthetic: bool) ->
         temporary.chmod(0o600)
         if content_hash(temporary) != entry.content:
             raise InputError(f"{original.path}: the file changed while it was being enrolled")
-    record = _record(original.path.name, name, replace(original, path=copy), synthetic)
+    record = _record(entry.record.name, name, replace(original, path=copy), synthetic)
     return replace(entry, record=record)
 
 

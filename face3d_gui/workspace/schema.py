@@ -92,6 +92,8 @@ CREATE TABLE trials (
     results BLOB NOT NULL
 );
 
+CREATE TABLE forgotten (mark TEXT PRIMARY KEY);
+
 CREATE TABLE log (
     id INTEGER PRIMARY KEY,
     time TEXT NOT NULL,

@@ -4,6 +4,7 @@ Files are written under new names and never changed. A database commit is what m
 so a kill at any moment leaves the last complete state, and at most some files for `tidy`.
 """
 
+import re
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -19,16 +20,18 @@ from filelock import FileLock, Timeout
 
 from face3d_gui.errors import InputError
 from face3d_gui.files import replacing
+from face3d_gui.scans.folder import WORKSPACE_MARK
 from face3d_gui.workspace.schema import APPLICATION_ID, FORMAT, SCHEMA
 
 Value = TypeVar("Value")
 Database = sqlite3.Connection
 
-DATABASE = "workspace.sqlite"
+DATABASE = WORKSPACE_MARK
 # Each folder of stored files, with the table that lists them.
 FILE_TABLES = {"enrolled": "enrolled_scans", "models": "model", "runs": "trials"}
 FOLDERS = (*FILE_TABLES, "cache")
 DEMO_SCANS = "demo-scans"
+_OUR_NAME = re.compile(r"[0-9a-f]{32}\.|\.partial-")
 
 
 @dataclass(frozen=True)
@@ -107,6 +110,16 @@ class Workspace:
     def new_file(self, folder: str, suffix: str) -> Path:
         return self.root / folder / f"{uuid4().hex}{suffix}"
 
+    def check_output(self, path: Path) -> None:
+        """Refuse to export onto, or among, the workspace's own files."""
+        inside = path.resolve()
+        if inside.is_relative_to(self.root) and inside != self.root:
+            first = inside.relative_to(self.root).parts[0]
+            if first in (*FOLDERS, DEMO_SCANS) or first.startswith("workspace."):
+                raise InputError(
+                    f"{path} is among the workspace's own files. Choose another place."
+                )
+
     def to_json(self, value: Any) -> str:
         return msgspec.json.encode(value, enc_hook=self.portable, order="deterministic").decode()
 
@@ -156,7 +169,7 @@ class Workspace:
             for folder, table in FILE_TABLES.items():
                 listed = {name for (name,) in db.execute(f"SELECT file FROM {table}")}
                 for file in (self.root / folder).iterdir():
-                    if file.name not in listed and not file.is_dir():
+                    if file.name not in listed and _OUR_NAME.match(file.name):
                         file.unlink()
         if state.scrubbed_epoch == state.epoch:
             return

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from face3d_gui.errors import InputError
-from face3d_gui.evaluation import folds, make_protocol, overlap, split, write_bee
+from face3d_gui.evaluation import folds, make_protocol, split, write_bee
 
 DATES = ["2003-09-20", "2003-11-05", "2004-02-10", "2005-03-01"]
 
@@ -132,7 +132,6 @@ def test_split_is_by_subject_unless_the_data_set_has_one(records_of):
     records = records_of("aabbccdd")
     train, evaluated = split(records, 0)
     assert sorted([*train, *evaluated]) == list(range(8))
-    assert overlap([records[n] for n in train], [records[n] for n in evaluated]) == ()
+    assert not {records[n].subject for n in train} & {records[n].subject for n in evaluated}
     given = [replace(r, part="train" if n < 3 else "eval") for n, r in enumerate(records)]
     assert [part.tolist() for part in split(given, 0)] == [[0, 1, 2], [3, 4, 5, 6, 7]]
-    assert overlap(given[:3], given[3:]) == ("b",)

@@ -49,7 +49,7 @@ def test_a_moved_data_set_is_relinked_and_keeps_its_labels(job, corpus, tmp_path
     folder = shutil.copytree(corpus.parent, tmp_path / "here")
     (labels := tmp_path / "labels.csv").write_text("path,glasses\nsynthetic-01-01.png,yes\n")
     workspace = Workspace.open(tmp_path / "workspace")
-    dataset_id = engine.register(job, workspace, [folder], labels=labels).dataset_id
+    dataset_id = engine.register(job, workspace, [folder], labels=[labels]).dataset_id
     moved = folder.rename(tmp_path / "there")
     with pytest.raises(InputError, match="none of the scans"):
         engine.relink(job, workspace, dataset_id, tmp_path / "workspace")
