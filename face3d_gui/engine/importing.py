@@ -11,7 +11,7 @@ from face3d_gui import scans
 from face3d_gui.engine.entries import hash_or_nothing, storable
 from face3d_gui.engine.job import Job
 from face3d_gui.engine.learning import Failure
-from face3d_gui.engine.locating import Locator, refused
+from face3d_gui.engine.locating import Locator
 from face3d_gui.engine.thumbnails import survey_of
 from face3d_gui.errors import InputError
 from face3d_gui.scans import Camera, Correction, Dataset, Record
@@ -95,7 +95,7 @@ def survey(
     cache, locator = Cache(workspace), Locator(settings or Settings())
     stored = datasets.scans_of(workspace, dataset_id)
     # A file that couldn't be read may have been given its camera since.
-    waiting = [s.entry for s in stored if s.quality is None or refused(s.quality)]
+    waiting = [s.entry for s in stored if s.quality is None or s.quality.refused]
     failures = []
     for start in range(0, len(waiting), _BATCH):
         job.progress("Finding faces", start, len(waiting))

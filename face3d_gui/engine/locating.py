@@ -24,8 +24,6 @@ from face3d_gui.workspace.entry import Entry
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
-UNKNOWN_SIZE = "size unknown: the scan is in arbitrary units; set its units"
-
 
 @dataclass(frozen=True, eq=False)
 class Located:
@@ -37,7 +35,7 @@ class Located:
     def refusal(self) -> str:
         """Why it can't be enrolled, accepted or trained on. Empty if it can."""
         quality = self.localized.quality
-        return "; ".join(quality.problems) if refused(quality) else ""
+        return "; ".join(quality.problems) if quality.refused else ""
 
     def face(self, gated: bool = True) -> Face | None:
         return None if gated and self.refusal else self.localized.face
@@ -53,17 +51,7 @@ def locate(
         return Located(Localized(quality), unreadable=True)
     localizer = localize.localize
     began = time.thread_time()
-    localized = localizer(scan, settings, reference)
-    if localized.quality.usable and not localized.size_known:
-        problems = (UNKNOWN_SIZE, *localized.quality.problems)
-        localized = replace(
-            localized, quality=replace(localized.quality, grade="poor", problems=problems)
-        )
-    return Located(localized, time.thread_time() - began)
-
-
-def refused(quality: Quality) -> bool:
-    return not quality.usable or UNKNOWN_SIZE in quality.problems
+    return Located(localizer(scan, settings, reference), time.thread_time() - began)
 
 
 @dataclass(frozen=True, eq=False)

@@ -40,6 +40,7 @@ class Face:
         return np.dstack([x, y, self.depth]).astype(np.float32)
 
 
+UNKNOWN_SIZE = "size unknown: the scan is in arbitrary units; set its units"
 GRADES = ("good", "fair", "poor", "unusable")
 
 
@@ -52,6 +53,11 @@ class Quality:
     @property
     def usable(self) -> bool:
         return self.grade != "unusable"
+
+    @property
+    def refused(self) -> bool:
+        """Whether it is kept from enrolment, decisions and training."""
+        return not self.usable or UNKNOWN_SIZE in self.problems
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,7 +61,15 @@ def _localize(scan: Scan, settings: Settings, reference: Floats | None, trace: b
     match = match_at(scan, placed.scale, aligned @ view.frame) if marked else placed.match
     x, y, z = (scan.to_file @ np.append(nose / placed.scale, 1))[:3].tolist()
     return Localized(
-        grade(face, pose, match, sensor, fit.errors[-1] if fit else None, settings.crop_radius),
+        grade(
+            face,
+            pose,
+            match,
+            sensor,
+            fit.errors[-1] if fit else None,
+            settings.crop_radius,
+            placed.size_known,
+        ),
         face,
         placed.scale,
         placed.size_known,

@@ -19,6 +19,7 @@ from face3d_gui.synthetic.head import MEAN_LANDMARKS
 COARSEST = 14.0  # mm between points, beyond which no face can be made out.
 HEAD_REACH = 135.0  # mm from the nose, of the surface that bears on a match.
 ELSEWHERE = 30.0  # mm between the noses of matches that are of different things.
+FOUND_AT_ANY_SIZE = 0.22  # Trying every scale meets more chance likenesses than trying one.
 MOUTH_ERROR = 25.0  # mm
 KEPT_MATCHES, SHOWN_CANDIDATES = 20, 8
 
@@ -105,7 +106,7 @@ def _any_size(surface: Surface) -> tuple[float, bool, list[Match]]:
                 scale, matches = better, found
         if matches and matches[0].score >= LIKELY:
             break
-    if not matches or matches[0].score < FOUND:
+    if not matches or matches[0].score < FOUND_AT_ANY_SIZE:
         raise NoFace(f"{NO_FACE}, at any size")
     settled, known = settle(scale / matches[0].size)
     return settled, known, _rescaled(surface, matches, scale, settled)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from face3d_gui.arrays import Floats
-from face3d_gui.geometry.face import GRADES, Face, Quality, image_axes
+from face3d_gui.geometry.face import GRADES, UNKNOWN_SIZE, Face, Quality, image_axes
 from face3d_gui.geometry.match import Match
 from face3d_gui.geometry.movement import movement
 from face3d_gui.geometry.rigid import angles_of, sight_in
@@ -34,6 +34,7 @@ def grade(
     sensor: Floats | None,
     residual: float | None,
     crop_radius: float,
+    size_known: bool,
 ) -> Quality:
     """`pose` made the face, and `match` is the mean head's best fit to the same surface."""
     if match is None or not is_face(match):
@@ -44,7 +45,8 @@ def grade(
         measures["residual"] = float(residual)
         if sensor is not None and measures["turn"] < 30:
             measures["movement"] = movement(face)
-    problems = sorted((p for p in _problems(measures) if p[0]), key=lambda problem: -problem[0])
+    found = ((0 if size_known else 2, UNKNOWN_SIZE), *_problems(measures))
+    problems = sorted((p for p in found if p[0]), key=lambda problem: -problem[0])
     worst = problems[0][0] if problems else 0
     return Quality(GRADES[worst], tuple(text for _, text in problems), measures)
 
