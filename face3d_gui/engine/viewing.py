@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from face3d_gui.arrays import Floats
-from face3d_gui.engine.entries import ScanFile, entry_of
+from face3d_gui.engine.entries import ScanFile, entry_of, followed
+from face3d_gui.engine.evaluating import model_for
 from face3d_gui.engine.heavy import localize, methods, represent
 from face3d_gui.engine.inspecting import Finding, locator_for
 from face3d_gui.engine.job import Job
+from face3d_gui.engine.learning import Describer
 from face3d_gui.engine.locating import Located
 from face3d_gui.engine.model import deployed
 from face3d_gui.engine.viewing_meshes import Mesh, cloud_mesh, exact_mesh, grid_mesh, triangle_mesh
@@ -21,7 +23,8 @@ from face3d_gui.geometry.rigid import moved, pose_at
 from face3d_gui.recognition import BlockView
 from face3d_gui.scans import Scan, read_scan
 from face3d_gui.settings import Settings
-from face3d_gui.workspace import Workspace, models
+from face3d_gui.workspace import Workspace, models, runs
+from face3d_gui.workspace.cache import Cache
 from face3d_gui.workspace.entry import Entry
 
 MESH_SUFFIXES = (".ply", ".obj", ".stl")
@@ -59,19 +62,56 @@ class Sight:
     from_face: Floats  # 4 × 4, to the view's frame.
     maps: Maps | None
 
+    @property
+    def unit(self) -> str:
+        return "mm" if self.localized.size_known else "mm?"
+
+
+@dataclass(frozen=True)
+class InRun:
+    """A probe of a saved trial. Each fold has a model of its own."""
+
+    trial_id: int
+    probe: int
+
+
+def model_of_run(job: Job, workspace: Workspace, run: InRun) -> Describer:
+    trial, saved = runs.load_trial(workspace, run.trial_id)
+    if not saved.training:
+        return deployed(models.required(workspace)).describer
+    training = [followed(workspace, entry) for entry in saved.training[saved.groups[run.probe]]]
+    return model_for(job, Cache(workspace), training, trial.results[0].settings)[0].describer
+
+
+def reference_face(
+    workspace: Workspace | None, settings: Settings, model: Describer | None
+) -> Floats | None:
+    if model and model.locator.settings.of_stages("localize") == settings.of_stages("localize"):
+        return model.locator.reference
+    return locator_for(workspace, settings).reference
+
 
 def warm_up(job: Job) -> None:
     """Import the heavy modules now, so that the first scan opens sooner."""
     _ = localize.localize, methods.blocks_of
 
 
-def view_scan(job: Job, workspace: Workspace | None, file: ScanFile, settings: Settings) -> Sight:
-    """The entry is a partial result, so that a scan that can't be read can still be corrected."""
+def view_scan(
+    job: Job,
+    workspace: Workspace | None,
+    file: ScanFile,
+    settings: Settings,
+    model: Describer | None = None,
+) -> Sight:
+    """The entry is a partial result, so that a scan that can't be read can still be corrected.
+
+    A `model` takes the place of the workspace's.
+    """
     job.partial(entry := entry_of(workspace, file))
     scan = read_scan(entry.source, colours=True)
     job.check()
     localized = localize.localize(
-        scan, settings, locator_for(workspace, settings).reference, trace=True
+        scan, settings, reference_face(workspace, settings, model), trace=True
     )
     job.check()
     scale, to_view = _placement(scan, localized)
@@ -93,21 +133,28 @@ def view_scan(job: Job, workspace: Workspace | None, file: ScanFile, settings: S
         Mesh(moved(spikes, to_view)),
         scan.to_file @ np.linalg.inv(from_scan),
         np.eye(4) if localized.pose is None else to_view @ np.linalg.inv(localized.pose),
-        view_maps(job, workspace, localized.face, settings) if localized.face else None,
+        view_maps(job, workspace, localized.face, settings, model) if localized.face else None,
     )
 
 
-def view_maps(job: Job, workspace: Workspace | None, face: Face, settings: Settings) -> Maps:
-    """Likelihoods come from the workspace's model, where it cuts blocks as `settings` do."""
-    stored = models.current(workspace) if workspace else None
+def view_maps(
+    job: Job,
+    workspace: Workspace | None,
+    face: Face,
+    settings: Settings,
+    model: Describer | None = None,
+) -> Maps:
+    """Likelihoods come from the model, where it cuts blocks as `settings` do."""
     background, why_not = None, "no model has been trained"
-    if stored and _block_settings(stored.summary.settings) != _block_settings(settings):
-        why_not = "the model was trained with other settings"
-    elif stored:
+    if not model and workspace and (stored := models.current(workspace)):
         try:
-            background, why_not = deployed(stored).background, f"{settings.variant} has no mixtures"
+            model = deployed(stored).describer
         except InputError as error:  # A damaged model is no reason not to show the scan.
             why_not = str(error)
+    if model and _block_settings(model.locator.settings) != _block_settings(settings):
+        why_not = "the model was trained with other settings"
+    elif model:
+        background, why_not = model.background, f"{settings.variant} has no mixtures"
     blocks = None
     with suppress(InputError):  # Too little of a face for a block.
         blocks = methods.blocks_of(face, settings, background)

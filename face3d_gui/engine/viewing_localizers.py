@@ -7,8 +7,9 @@ import numpy as np
 
 from face3d_gui.arrays import Floats
 from face3d_gui.engine.heavy import localize
-from face3d_gui.engine.inspecting import locator_for
 from face3d_gui.engine.job import Job
+from face3d_gui.engine.learning import Describer
+from face3d_gui.engine.viewing import reference_face
 from face3d_gui.geometry import Face, Fit, Localized, Marks, Trace, image_axes
 from face3d_gui.geometry.rigid import moved
 from face3d_gui.scans import Source, read_scan
@@ -34,14 +35,19 @@ class Working:
 
 
 def view_localizers(
-    job: Job, workspace: Workspace | None, source: Source, settings: Settings, to_file: Floats
+    job: Job,
+    workspace: Workspace | None,
+    source: Source,
+    settings: Settings,
+    to_file: Floats,
+    model: Describer | None = None,
 ) -> None:
     """Each `Working` is a partial result. `to_file` is from the view's frame."""
     scan = read_scan(source)
     to_view = np.linalg.inv(to_file) @ scan.to_file
     for name in LOCALIZATIONS:
         own = replace(settings, localization=name)
-        reference = locator_for(workspace, own).reference
+        reference = reference_face(workspace, own, model)
         traced = localize.localize(scan, own, reference, trace=True)
         # Timed on a second run, which neither traces nor loads compiled code.
         began = time.thread_time()

@@ -1,6 +1,7 @@
 """Surfaces as the arrays that a view draws, each with a coarser twin for dragging."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from math import ceil, sqrt
 
 import numpy as np
@@ -23,6 +24,7 @@ class Mesh:
     coarse: "Mesh | None" = None
 
 
+@lru_cache(maxsize=2)  # Several views show one face.
 def face_mesh(face: Face) -> Mesh:
     """For drawing: the steps that pixels make in its outline are rounded off."""
     mesh = exact_mesh(face)

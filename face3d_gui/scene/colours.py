@@ -13,6 +13,8 @@ HIGHLIGHT = "#f2600c"
 REFERENCE = "#6f9be8"
 DISTINCT = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#0072b2", "#d55e00", "#f0e442")
 
+AXES = {"x": DISTINCT[5], "y": DISTINCT[2], "z": DISTINCT[0]}
+
 _STOPS = {
     "viridis": "#440154 #472d7b #3b528b #2c728e #21918c #28ae80 #5ec962 #addc30 #fde725",
     "magma": "#1d1147 #51127c #832681 #b73779 #e75263 #fc8961 #fec488 #fcfdbf",

@@ -1,5 +1,6 @@
 """Where a view looks from. The projection is parallel, so one scale in mm holds everywhere."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -69,6 +70,16 @@ class Projection:
     def to_pixels(self, points: Floats) -> Floats:
         flat = (points - self.centre) @ self.axes[:2].T * (self.pixels_per_mm, -self.pixels_per_mm)
         return np.asarray(flat + np.divide(self.size, 2))
+
+    def round_length(self, pixels: float) -> float:
+        """For a scale bar: 1, 2 or 5 times a power of ten, in mm, that fits in so many pixels."""
+        lengths = np.outer(10.0 ** np.arange(-2, 6), (1, 2, 5)).ravel()
+        return float(lengths[np.searchsorted(lengths, pixels / self.pixels_per_mm).clip(1) - 1])
+
+    def arrows(self) -> Iterator[tuple[str, Floats, Floats]]:
+        """Each axis's name, tip and place for its label, in pixels from where they meet."""
+        for name, toward in zip("xyz", self.axes[:2].T * (1, -1), strict=True):
+            yield name, toward * 15, toward * 22 if np.hypot(*toward) > 0.45 else np.array([-6, 6])
 
     def to_point(self, x: float, y: float, toward: float = 0.0) -> Floats:
         """`toward` is mm nearer to the viewer than the centre."""

@@ -1,8 +1,8 @@
 """The inspector's three views as a picture file, with no window."""
 
-import multiprocessing
-import os
+import queue
 from collections.abc import Sequence
+from contextlib import closing
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -10,11 +10,16 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from face3d_gui.arrays import Array
+from face3d_gui.engine import Job
 from face3d_gui.engine.viewing import Sight
-from face3d_gui.engine.viewing_meshes import Mesh, face_mesh
+from face3d_gui.engine.viewing_meshes import face_mesh
+from face3d_gui.engine.worker import Done, Event, Worker
 from face3d_gui.errors import InputError
 from face3d_gui.files import replacing
-from face3d_gui.scene import painting
+from face3d_gui.geometry import Face, image_axes
+from face3d_gui.scene import drawing, painting
+from face3d_gui.scene.colours import AXES
 from face3d_gui.scene.orbit import PORTRAIT, Frame, Orbit, Projection
 from face3d_gui.scene.overlays import OVERLAYS, Overlay, overlay_of, why_unavailable
 from face3d_gui.scene.parts import Part
@@ -23,6 +28,8 @@ from face3d_gui.scene.stages import frame_of
 
 _WIDTH, _HEIGHT, _GAP, _TOP, _BOTTOM = 480, 560, 12, 56, 76
 _INK, _MUTED, _PANEL = "#1a2130", "#5c6678", "#dde3ed"
+
+Panel = tuple[Image.Image, Projection]
 
 
 def save_picture(file: Path, sight: Sight, overlay: str = "angles") -> None:
@@ -39,8 +46,7 @@ def save_picture(file: Path, sight: Sight, overlay: str = "angles") -> None:
         texture = painting.texture(maps.face, shown)
         if opengl_works():
             panels["Localized"] = _rendered([painting.face_part(maps.face, mesh, shown)], Frame())
-        flat = Image.fromarray(painting.flat_picture(maps.face, mesh, shown, texture))
-        flat.thumbnail((_WIDTH - 50, _HEIGHT - 80), Image.Resampling.LANCZOS)
+        flat = _flat(painting.flat_picture(maps.face, mesh, shown, texture), maps.face)
         panels["Map" if overlay == "none" else OVERLAYS[overlay]] = flat
     with replacing(file) as temporary:
         _laid_out(sight, panels, shown).save(temporary)
@@ -49,37 +55,50 @@ def save_picture(file: Path, sight: Sight, overlay: str = "angles") -> None:
 @cache
 def opengl_works() -> bool:
     """Tried in another process, because VTK crashes where it doesn't."""
-    trial = multiprocessing.get_context("spawn").Process(target=_try_opengl, daemon=True)
-    trial.start()
-    trial.join(60)
-    trial.kill()
-    return trial.exitcode == 0
+    events: queue.SimpleQueue[Event] = queue.SimpleQueue()
+    with closing(Worker()) as worker:
+        worker.submit(drawing.try_opengl, on_event=events.put)
+        return events.get() == Done(True)
 
 
-def _try_opengl() -> None:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-    corners = np.array([[-50, -50, 0], [50, -50, 0], [0, 50, 0]], np.float32)
-    drawn = _rendered([Part(Mesh(corners, cells=np.array([[0, 1, 2]])))], Frame())
-    os._exit(0 if np.asarray(drawn)[_HEIGHT // 2, _WIDTH // 2, 3] else 1)
+def _projection(frame: Frame, orbit: Orbit) -> Projection:
+    return Projection.of(frame, orbit, (_WIDTH, _HEIGHT), (34, 34))
 
 
-def _rendered(parts: Sequence[Part], frame: Frame) -> Image.Image:
-    from face3d_gui.scene.renderer import Renderer
-
-    renderer = Renderer()
-    projection = Projection.of(frame, PORTRAIT, (_WIDTH, _HEIGHT), (34, 16))
-    pixels = renderer.render(parts, projection, density=2).pixels
-    renderer.close()
+def _rendered(parts: Sequence[Part], frame: Frame) -> Panel:
+    shot = drawing.Shot(parts, _projection(frame, PORTRAIT), density=2)
+    pixels = drawing.draw(Job(), {0: shot})[0].pixels
     premultiplied = Image.frombytes("RGBa", (2 * _WIDTH, 2 * _HEIGHT), pixels.tobytes())
-    return premultiplied.reduce(2).convert("RGBA")
+    return premultiplied.reduce(2).convert("RGBA"), shot.projection
 
 
-def _dotted(parts: Sequence[Part], frame: Frame) -> Image.Image:
-    pixels = dotted(parts, Projection.of(frame, Orbit(), (_WIDTH, _HEIGHT), (34, 16))).pixels
-    return Image.fromarray(pixels).resize((_WIDTH, _HEIGHT), Image.Resampling.BILINEAR)
+def _dotted(parts: Sequence[Part], frame: Frame) -> Panel:
+    drawn = dotted(parts, _projection(frame, Orbit()))
+    picture = Image.fromarray(drawn.pixels).resize((_WIDTH, _HEIGHT), Image.Resampling.BILINEAR)
+    return picture, drawn.projection
 
 
-def _laid_out(sight: Sight, panels: dict[str, Image.Image], overlay: Overlay) -> Image.Image:
+def _flat(pixels: Array, face: Face) -> Panel:
+    projection = _projection(Frame(), Orbit())
+    size = (
+        round(len(axis) * face.pitch * projection.pixels_per_mm) for axis in image_axes(face.pitch)
+    )
+    width, height = size
+    return Image.fromarray(pixels).resize((width, height), Image.Resampling.LANCZOS), projection
+
+
+def _draw_bearings(draw: ImageDraw.ImageDraw, left: int, projection: Projection, unit: str) -> None:
+    """The axes, above a bar of a round length."""
+    bottom, length = _TOP + _HEIGHT - 14, projection.round_length(90)
+    origin, right = np.array([left + 20, bottom - 52]), left + length * projection.pixels_per_mm
+    for name, tip, place in projection.arrows():
+        draw.line((*origin, *origin + tip), AXES[name], 2)
+        draw.text(tuple(origin + place), name, AXES[name], _font(12, "SemiBold"), "mm")
+    draw.line((left, bottom - 5, left, bottom, right, bottom, right, bottom - 5), _INK)
+    draw.text((left, bottom - 8), f"{length:g} {unit}", _INK, _font(12), "ls")
+
+
+def _laid_out(sight: Sight, panels: dict[str, Panel], overlay: Overlay) -> Image.Image:
     width = len(panels) * (_WIDTH + _GAP) + _GAP
     picture = Image.new("RGB", (width, _TOP + _HEIGHT + _BOTTOM), "white")
     draw = ImageDraw.Draw(picture)
@@ -87,12 +106,13 @@ def _laid_out(sight: Sight, panels: dict[str, Image.Image], overlay: Overlay) ->
     facts += [sight.settings.localization, sight.localized.quality.grade, *sight.problems]
     draw.text((_GAP + 2, 10), sight.entry.record.name, _INK, _font(17, "SemiBold"))
     draw.text((_GAP + 2, 33), "  ·  ".join(facts), _MUTED, _font(13))
-    for number, (title, panel) in enumerate(panels.items()):
+    for number, (title, (panel, projection)) in enumerate(panels.items()):
         left = _GAP + number * (_WIDTH + _GAP)
         draw.rounded_rectangle((left, _TOP, left + _WIDTH, _TOP + _HEIGHT), 10, _PANEL)
         corner = left + (_WIDTH - panel.width) // 2, _TOP + (_HEIGHT - panel.height) // 2
         picture.paste(panel, corner, panel)
         draw.text((left + 14, _TOP + 11), title, _INK, _font(14, "SemiBold"))
+        _draw_bearings(draw, left + 14, projection, sight.unit)
     middle, top = width - _GAP - _WIDTH // 2, _TOP + _HEIGHT + 12
     if scale := overlay.scale:
         draw.text((middle, top), scale.caption, _INK, _font(13), "ma")

@@ -104,11 +104,8 @@ class Renderer:
         window.GetZbufferData(*whole, depths)
         return Rendering(pixels, vtk_to_numpy(depths).reshape(height, width)[::-1], projection)
 
-    def clear(self) -> None:
-        self._keep_only(set())
-
     def close(self) -> None:
-        self.clear()
+        self._keep_only(set())
         _window().RemoveRenderer(self._renderer)
 
     def _keep_only(self, meshes: set[Mesh]) -> None:

@@ -16,6 +16,8 @@ from face3d_gui.ui import error_log
 if TYPE_CHECKING:
     from face3d_gui.ui.window import MainWindow
 
+_QUIET = 500  # ms after opening, by when the window has been painted.
+
 
 def run(
     files: Sequence[Path | str] = (), workspace: Path | str | None = None, demo: bool = False
@@ -62,7 +64,7 @@ def open_window(
     from PySide6.QtGui import QGuiApplication
 
     from face3d_gui.engine.viewing import warm_up
-    from face3d_gui.ui import preferences, theme
+    from face3d_gui.ui import housekeeping, opengl, preferences, theme
     from face3d_gui.ui.menus import recent_workspaces
     from face3d_gui.ui.session import DemoRequest
     from face3d_gui.ui.window import MainWindow
@@ -86,8 +88,12 @@ def open_window(
     session = window.session
     QGuiApplication.styleHints().colorSchemeChanged.connect(window.menus.follow_system)
 
+    housekeeping.collect_garbage_here(window)
+    QTimer.singleShot(_QUIET, window, housekeeping.preload_plots)
+
     def begin() -> None:
         session.look("warm up", warm_up)
+        opengl.studio()
         if demo:
             session.go("scans", DemoRequest(here=True))
         elif files:

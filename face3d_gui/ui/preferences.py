@@ -58,8 +58,9 @@ def edit_scheduler(parent: QWidget) -> None:
     address = dialogs.ask_text(
         parent,
         "Dask scheduler",
-        "The address of a cluster for long jobs, as tcp://host:port. Scans' paths, faces and "
-        "templates are sent to it. Leave it empty to work on this computer alone.",
+        "The address of a cluster for long jobs, as tcp://host:port. The scans themselves are "
+        "sent to it, with their paths, faces and templates, so name only a cluster that you "
+        "trust. Leave it empty to work on this computer alone.",
         str(QSettings().value("scheduler", "")),
         "Save",
     )

@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
 from face3d_gui.engine.entries import ScanFile
+from face3d_gui.engine.viewing import InRun
 from face3d_gui.engine.viewing_lists import forget_listed, listed_scans
 from face3d_gui.engine.worker import Failed
 from face3d_gui.errors import InputError
@@ -30,6 +31,7 @@ class InspectRequest:
     settings: Settings | None = None  # Those that the scan was localized with.
     overlay: str = ""
     back_to: str = ""  # The page to offer a way back to.
+    run: InRun | None = None  # To show it with the model that scored it there.
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ class Contents:
 
 
 class Session(QObject):
-    changed = Signal()  # Something stored changed, here or in another program.
+    changed = Signal()  # Of the chosen data set, or anything stored, also by another program.
     forgot = Signal()  # Someone was forgotten: drop whatever faces and names are on show.
     switched = Signal()  # Another workspace is open. The window makes its pages anew.
     navigated = Signal(str, object)
@@ -94,6 +96,7 @@ class Session(QObject):
         super().__init__()
         self.workspace, self.contents = workspace, Contents(workspace)
         self.page = "scans"
+        self.dataset_id: int | None = None
         self.jobs, self.thumbnails = Jobs(), Thumbnails(workspace)
         self.jobs.stored.connect(self.refresh)
         self._looks: dict[object, Task] = {}
@@ -104,10 +107,16 @@ class Session(QObject):
     def switch(self, workspace: Workspace) -> None:
         self.jobs.abandon()
         self._looks.clear()
+        self.dataset_id = None
         self.workspace, self.contents = workspace, Contents(workspace)
         self.thumbnails = Thumbnails(workspace)
         self._poll.start()
         self.switched.emit()
+
+    def choose_dataset(self, dataset_id: int) -> None:
+        if dataset_id != self.dataset_id:
+            self.dataset_id = dataset_id
+            self.changed.emit()
 
     def refresh(self) -> None:
         """Call after writing to the workspace other than through `run`."""
@@ -177,10 +186,10 @@ class Session(QObject):
         self.navigated.emit(page, request)
 
     def inspect(
-        self, scan: Entry | ScanFile, settings: Settings | None = None, overlay: str = ""
+        self, scan: Entry | ScanFile, settings: Settings | None = None, run: InRun | None = None
     ) -> None:
         back_to = "" if self.page == "scans" else self.page
-        self.go("scans", InspectRequest(scan, settings, overlay, back_to))
+        self.go("scans", InspectRequest(scan, settings, back_to=back_to, run=run))
 
     def import_scans(self, paths: Sequence[Path] = ()) -> None:
         self.go("scans", ImportRequest(paths))

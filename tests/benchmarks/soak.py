@@ -19,7 +19,8 @@ from face3d_gui.synthetic import write_population
 from face3d_gui.workspace import Workspace, datasets
 
 SCANS_EACH, ENROLLED = 5, 4
-SLACK = {"MB": 8, "open files": 0, "threads": 0, "widgets": 0}  # An allocator's own ups and downs.
+STRETCHES, WARMING = 20, 4  # Caches fill during the first few stretches of the run.
+LEAST_MB = 2  # Over the whole run. Less is a few of the allocator's arenas.
 
 
 def prepare(folder, rounds):
@@ -35,10 +36,10 @@ def prepare(folder, rounds):
     return workspace, probes[:rounds]
 
 
-def usage(app, window):
+def usage(app, workers):
     gc.collect()
     used = {("window", "widgets"): len(app.allWidgets())}
-    for name, pid in (("window", os.getpid()), ("worker", window.session.jobs.quick.pid)):
+    for name, pid in {"window": os.getpid(), **{k: w.pid for k, w in workers.items()}}.items():
         process = psutil.Process(pid)
         used[name, "MB"] = process.memory_info().rss / 1e6
         used[name, "open files"] = process.num_fds() if psutil.POSIX else process.num_handles()
@@ -51,7 +52,7 @@ def soak(workspace, probes):
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
 
-    from face3d_gui.ui import theme
+    from face3d_gui.ui import opengl, theme
     from face3d_gui.ui.window import MainWindow
 
     app = QApplication(["face3d"])
@@ -61,9 +62,11 @@ def soak(workspace, probes):
     window.show()
     session, samples = window.session, []
 
+    workers = {"worker": session.jobs.quick, "drawing": opengl.studio().worker}
+
     def settle():
         QTest.qWait(5)
-        while session.jobs.tasks:
+        while session.jobs.tasks or opengl.studio().busy:
             QTest.qWait(5)
         window.repaint()
 
@@ -77,25 +80,41 @@ def soak(workspace, probes):
             settle()
             assert page.attempt, page.banner.label.text()
             assert page.comparison.comparison or page.attempt.score is None
-            samples.append(usage(app, window))
+            samples.append(usage(app, workers))
     finally:
         window.close()
     return samples
 
 
+def growth(values):
+    """Over the run after warming up: the trend, and the least that it can be at 99% confidence.
+
+    A leak raises the floor, so each stretch counts by its minimum. The median of their slopes is
+    moved neither by peaks nor by one step of the allocator.
+    """
+    from scipy.stats import theilslopes
+
+    floors = [part.min() for part in np.array_split(values, STRETCHES)][WARMING:]
+    trend = theilslopes(floors, alpha=0.99)
+    return trend.slope * len(floors), np.nan_to_num(trend.low_slope) * len(floors)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=500)
-    rounds = parser.parse_args().rounds
+    if (rounds := parser.parse_args().rounds) < STRETCHES:
+        parser.error(f"a trend takes at least {STRETCHES} rounds")
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_CONFIG_HOME"] = folder
         samples = soak(*prepare(Path(folder), rounds))
     print(f"{len(samples)} scans opened and verified. The median of each fifth of the run:")
     grown = []
     for who, what in samples[0]:
-        fifths = [np.median(part) for part in np.array_split([s[who, what] for s in samples], 5)]
-        print(f"{who:7}{what:11}", *(f"{value:7.1f}" for value in fifths))
-        if fifths[-1] - fifths[1] > SLACK[what]:  # Caches fill during the first.
+        values = [sample[who, what] for sample in samples]
+        fifths = (f"{np.median(part):7.1f}" for part in np.array_split(values, 5))
+        trend, least = growth(values)
+        print(f"{who:8}{what:11}", *fifths, f"  trend {trend:+.1f}, at least {least:+.1f}")
+        if least > (LEAST_MB if what == "MB" else 0):
             grown.append(f"{what} of the {who}")
     sys.exit(f"Grew: {', '.join(grown)}" if grown else 0)
 

@@ -1,4 +1,4 @@
-"""How the window feels: start-up, dragging, switching overlays, and stalls during training.
+"""How the window feels: start-up, dragging, switching overlays, and stalls of the event loop.
 
     xvfb-run -s "-screen 0 1920x1200x24" python tests/benchmarks/window.py [--scan FILE]
 
@@ -6,13 +6,13 @@ Without --scan it drags a generated 640 × 480 surface in which every pixel is v
 """
 
 import argparse
+import math
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from itertools import pairwise
 from pathlib import Path
 
 FIRST_WINDOW = """
@@ -52,37 +52,40 @@ def full_scan(folder):
     return Source(scan.save(folder / "full.png"), scan.camera)
 
 
-def wait_until(condition):
+def clocks():
+    return time.perf_counter(), time.thread_time()
+
+
+def wait_until(condition, act=lambda: None):
+    """Returns the longest that the event loop didn't turn, from `act` on, by each of the clocks."""
+    import numpy as np
     from PySide6.QtCore import QEventLoop, QTimer
 
-    loop, timer, ticks = QEventLoop(), QTimer(interval=5), [time.perf_counter()]
-    timer.timeout.connect(lambda: (ticks.append(time.perf_counter()), condition() and loop.quit()))
+    loop, timer, ticks = QEventLoop(), QTimer(interval=2), [clocks()]
+    act()
+    ticks.append(clocks())
+    timer.timeout.connect(lambda: (ticks.append(clocks()), condition() and loop.quit()))
     timer.start()
     loop.exec()
-    return max(later - earlier for earlier, later in pairwise(ticks))
+    return 1000 * np.diff(ticks, axis=0).max(axis=0)
 
 
-def timed(act):
-    from PySide6.QtWidgets import QApplication
-
-    began = time.perf_counter()
-    act()
-    QApplication.processEvents()
-    return time.perf_counter() - began
-
-
-def frames_a_second(views):
+def frames_a_second(view, seconds=3):
+    """Of pictures that reach the view while the mouse keeps moving."""
     from PySide6.QtCore import QPoint, Qt
     from PySide6.QtTest import QTest
 
-    view, middle = views.raw, views.raw.rect().center()
+    middle, began, before = view.rect().center(), time.perf_counter(), view.renders
+
+    def move():
+        passed = time.perf_counter() - began
+        QTest.mouseMove(view, middle + QPoint(round(90 * math.sin(8 * passed)), 10))
+        return passed > seconds
+
     QTest.mousePress(view, Qt.MouseButton.LeftButton, pos=middle)
-    timed(lambda: QTest.mouseMove(view, middle + QPoint(10, 0)))
-    before = view.renders
-    moves = [middle + QPoint(step - 30, 0) for step in range(60)]
-    seconds = sum(timed(lambda to=to: QTest.mouseMove(view, to)) for to in moves)
+    wait_until(move)
     QTest.mouseRelease(view, Qt.MouseButton.LeftButton, pos=middle)
-    return (view.renders - before) / seconds
+    return (view.renders - before) / (time.perf_counter() - began)
 
 
 def measure(folder, scan, size):
@@ -91,6 +94,7 @@ def measure(folder, scan, size):
     from face3d_gui import engine
     from face3d_gui.scene.overlays import OVERLAYS
     from face3d_gui.synthetic import write_population
+    from face3d_gui.ui import opengl
     from face3d_gui.ui.app import open_window
     from face3d_gui.workspace import Workspace, datasets
 
@@ -104,31 +108,49 @@ def measure(folder, scan, size):
     window = open_window(workspace=workspace.root)
     window.resize(*size)
     session = window.session
-    session.inspect(scan or full_scan(folder))
+    scan = scan or full_scan(folder)
+
+    def rest(seconds):
+        until = time.perf_counter() + seconds
+        wait_until(lambda: time.perf_counter() > until)
 
     def idle():
-        return not session.jobs.tasks
+        return not (session.jobs.tasks or opengl.studio().busy)
 
+    def timed(act):
+        """The ms until all that follows from it is drawn."""
+        began = time.perf_counter()
+        wait_until(idle, act)
+        return 1000 * (time.perf_counter() - began)
+
+    def stall(during, act):
+        waited, worked = wait_until(idle, act)
+        print(f"Longest stall {during}: {waited:.0f} ms ({worked:.0f} ms of its own CPU)")
+
+    rest(2)
+    stall("while the first 3D view opens", lambda: session.inspect(scan))
     inspector = window.page("scans").inspector
-    stall = wait_until(lambda: idle() and inspector.views.raw.renders)
-    print(f"Longest stall while the first 3D view opens: {stall * 1000:.0f} ms")
     records = datasets.records_of(workspace, imported.dataset_id)
-    training = session.run("Training", engine.train, workspace, records)
-    print(
-        f"Longest stall during training: {wait_until(lambda: not training.running) * 1000:.0f} ms"
+    stall(
+        "during training, and the redraw after it",
+        lambda: session.run("Training", engine.train, workspace, records),
     )
-    drawn = inspector.views.raw.renders
-    stall = wait_until(lambda: idle() and inspector.views.raw.renders > drawn)
-    print(f"Longest stall while the scan is drawn again for the new model: {stall * 1000:.0f} ms")
 
     triangles = len(inspector.inspection.sight.raw.cells)
-    rate = frames_a_second(inspector.views)
+    rate = frames_a_second(inspector.views.raw)
     print(f"Dragging {triangles:,} triangles, two linked views: {rate:.0f} frames a second")
-    rested = time.perf_counter() + 0.5
-    wait_until(lambda: time.perf_counter() > rested)
-    switches = [timed(lambda name=name: inspector.set_overlay(name)) * 1000 for name in OVERLAYS]
+    rest(1.5)
+    switches = [timed(lambda name=name: inspector.set_overlay(name)) for name in OVERLAYS]
     median = statistics.median(switches)
     print(f"Switching an overlay: {median:.0f} ms, at most {max(switches):.0f} ms")
+
+    engine.enrol(engine.Job(), workspace, "someone", [records[0].source])
+    session.refresh()
+    probe = session.contents.scans(imported.dataset_id)[1].entry
+    stall("as the Verify page first opens", lambda: session.verify([probe], "someone"))
+    stall("during the first verification", window.current_page.question.go.click)
+    for page in ("model", "people", "evaluate"):
+        stall(f"as the {page.title()} page first opens", lambda page=page: session.go(page))
     window.close()
 
 

@@ -2,6 +2,17 @@
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QComboBox,
+    QHeaderView,
+    QLineEdit,
+    QSlider,
+)
+
+from face3d_gui.ui.widgets import MapView
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -50,6 +61,23 @@ def verify(window, settle, path, claim):
     click(page.question.go)
     settle(window)
     return page.attempt
+
+
+def beyond_the_keyboard(window):
+    """The controls in sight that Tab never reaches. Arrows move within a group of buttons."""
+    reached = set()
+    while (focus := window.focusWidget()) not in reached:
+        reached.add(focus)
+        QTest.keyClick(focus, Qt.Key.Key_Tab)
+    kinds = QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QSlider
+    missed = []
+    for control in (each for kind in (*kinds, MapView) for each in window.findChildren(kind)):
+        group = control.group() if isinstance(control, QAbstractButton) else None
+        ways = {control, *(group.buttons() if group else ())}
+        inner = isinstance(control, QHeaderView) or isinstance(control.parent(), kinds)
+        if control.isVisible() and control.isEnabled() and not (inner or ways & reached):
+            missed.append(control.accessibleName() or control)
+    return missed
 
 
 def tick_only(ticks, *values):

@@ -10,7 +10,8 @@ import pytest
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
-from face3d_gui.ui import theme
+from face3d_gui.engine.worker import Worker
+from face3d_gui.ui import opengl, theme
 from face3d_gui.ui.window import MainWindow
 from face3d_gui.workspace import Workspace
 
@@ -49,14 +50,27 @@ def own_folders(qapp, tmp_path, monkeypatch):
     theme.apply("light")
 
 
+@pytest.fixture(scope="session")
+def warm_workers():
+    """Idle pairs, handed from one window to the next: starting them costs more than most tests."""
+    yield (pairs := [])
+    for pair in pairs:
+        for worker in pair:
+            worker.close()
+
+
 @pytest.fixture
-def make_window(qtbot, tmp_path, caplog):
+def make_window(qtbot, tmp_path, caplog, warm_workers):
     """Fails the test on an exception in a slot or a job, and on a worker that outlives it."""
     windows = []
 
-    def make(workspace=None, size=(1366, 768)):
+    def make(workspace=None, size=(1366, 768), own_workers=False):
         window = MainWindow(workspace or Workspace.open(tmp_path / "workspace"))
-        windows.append(window)
+        windows.append((window, own_workers))
+        if warm_workers and not own_workers:
+            jobs = window.session.jobs
+            jobs.close()
+            jobs.long, jobs.quick = warm_workers.pop()
         window.resize(*size)
         with qtbot.waitExposed(window):
             window.show()
@@ -64,8 +78,11 @@ def make_window(qtbot, tmp_path, caplog):
         return window
 
     yield make
-    for window in windows:
+    for window, own_workers in windows:
         jobs = window.session.jobs
+        if not (own_workers or jobs.tasks):
+            warm_workers.append((jobs.long, jobs.quick))
+            jobs.long, jobs.quick = Worker(), Worker()
         workers = [worker.pid for worker in (jobs.long, jobs.quick) if worker.pid]
         window.close()
         window.deleteLater()
@@ -79,13 +96,17 @@ def window(make_window):
     return make_window()
 
 
+def is_idle(window):
+    return not (window.session.jobs.tasks or opengl.studio().busy)
+
+
 @pytest.fixture
 def settle(qtbot):
-    """`settle(window)` waits until no job is running or queued."""
+    """`settle(window)` waits until no job is running or queued, and every view is drawn."""
 
     def wait(window):
         qtbot.wait(1)
-        qtbot.waitUntil(lambda: not window.session.jobs.tasks, timeout=PATIENCE)
+        qtbot.waitUntil(lambda: is_idle(window), timeout=PATIENCE)
         QApplication.processEvents()
 
     return wait

@@ -10,8 +10,19 @@ from face3d_gui import engine, evaluation
 from face3d_gui.ui.pages.evaluate_plots import KINDS, PlotsCard
 from face3d_gui.ui.pages.evaluate_runs import lines_of
 from face3d_gui.ui.widgets import dialogs
+from face3d_gui.ui.widgets.plot import series_pen
 from face3d_gui.workspace import runs
-from tests.ui.clicking import LEFT, PLAIN, click, click_row, go, place_in, tick_only, type_into
+from tests.ui.clicking import (
+    LEFT,
+    PLAIN,
+    beyond_the_keyboard,
+    click,
+    click_row,
+    go,
+    place_in,
+    tick_only,
+    type_into,
+)
 
 
 def run(window, settle):
@@ -81,6 +92,7 @@ def test_runs(
     click_row(page.errors.table, 0)
     settle(window)
     assert page.pair.score == pytest.approx(worst[0], abs=1e-3)
+    assert not beyond_the_keyboard(window)
     click(page.pair.back)
     for kind in ("det", "cmc", "roc"):
         click(plots.kind.buttons[kind])
@@ -98,9 +110,11 @@ def test_runs(
     form.division.choose("model")
     (deployed,) = run(window, settle)
     assert plots.threshold == deployed.threshold
+    assert table.horizontalScrollBar().maximum() == 0
     click(page.tabs.buttons["saved"])
     page.runs.list.item(1).setCheckState(Qt.CheckState.Checked)
     assert [line.result.label[:5] for line in plots.lines] == ["Run 2", *["Run 1"] * 4]
+    assert not beyond_the_keyboard(window)
 
     out = tmp_path / "out"
     out.mkdir()
@@ -135,6 +149,33 @@ def test_runs(
     assert [line.result.label for line in plots.lines] == [result.label for result in results]
 
 
+def test_a_scan_from_a_run_is_inspected_with_the_runs_model(make_window, trained, quick, settle):
+    """The workspace's own model has another reference face, and other mixtures."""
+    window = make_window(trained)
+    page = go(window, "evaluate")
+    page.form.settings = replace(quick, mixtures=4)
+    tick_only(page.form.variants, "gmm")
+    tick_only(page.form.localizations, "icp")
+    run(window, settle)
+    page.plots.set_threshold(1e3)
+    click(page.plots.errors)
+    settle(window)
+    click_row(page.errors.table, 0)
+    settle(window)
+    scored = page.pair.comparison.comparison.probe.localized.face
+    click(page.pair.comparison.inspect_buttons[1])
+    settle(window)
+    scans = window.current_page
+    assert np.array_equal(scans.inspection.maps.face.depth, scored.depth, equal_nan=True)
+    assert set(scans.inspection.maps.blocks.mixture) == set(range(4))
+    assert "as in the run" in scans.subtitle.text()
+
+    scans.inspector.settings.reset.click()
+    settle(window)
+    assert scans.inspection.settings == quick and scans.inspection.maps.blocks.mixture.max() > 3
+    assert "as in the run" not in scans.subtitle.text()
+
+
 def test_presets_and_folds_make_their_studies(make_window, trained):
     form = go(make_window(trained), "evaluate").form
     tick_only(form.localizations, "md", "nt")
@@ -150,6 +191,11 @@ def test_presets_and_folds_make_their_studies(make_window, trained):
     }
     form.experiment.choose("2")
     assert not form.variants.isVisible() and form.summary.text().startswith("9 curves")
+
+
+def test_no_two_of_many_curves_look_alike():
+    pens = [series_pen(index, 2) for index in range(32)]
+    assert len({(pen.color().name(), tuple(pen.dashPattern())) for pen in pens}) == 32
 
 
 def test_a_curve_with_no_pairs_yet_is_drawn_empty(qtbot, records, quick):

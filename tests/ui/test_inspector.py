@@ -6,16 +6,15 @@ import trimesh
 from PIL import Image
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox
 
 from face3d_gui import engine
 from face3d_gui.engine.viewing import save_mesh, view_scan
 from face3d_gui.scans import LANDMARKS, read_scan
 from face3d_gui.settings import LOCALIZATIONS
 from face3d_gui.ui import opengl
-from face3d_gui.ui.widgets import MapView, dialogs
+from face3d_gui.ui.widgets import dialogs
 from face3d_gui.workspace.corrections import all_corrections
-from tests.ui.clicking import LEFT, PLAIN, click
+from tests.ui.clicking import LEFT, PLAIN, beyond_the_keyboard, click
 
 
 def click_at(view, point):
@@ -133,6 +132,7 @@ def test_localizers_side_by_side_and_no_redraws_when_idle(qtbot, qapp, inspectin
     assert any(pin.radius == 100 for pin in grid.scans["nt"].pins)
     assert sum(pin.caption.endswith("mm") for pin in grid.scans["md"].pins) == 4
     assert {"head", "body"} <= {words for _, words in grid.scans["br"].overlay.key}
+    assert not beyond_the_keyboard(window)
     click(grid.fit.which.buttons["icp"])
     assert np.allclose(grid.fit.view.parts[0].pose, np.eye(4))
     QTest.keyClick(grid.fit.slider, Qt.Key.Key_Home)
@@ -146,7 +146,8 @@ def test_localizers_side_by_side_and_no_redraws_when_idle(qtbot, qapp, inspectin
             self.count += event.type() == QEvent.Type.Paint
             return False
 
-    qtbot.wait(500)
+    qtbot.wait(300)
+    settle(window)
     qapp.installEventFilter(paints := Paints())
     qtbot.wait(1200)  # Longer than the look for other programs' changes.
     idle = paints.count
@@ -163,15 +164,7 @@ def test_tab_reaches_every_control_and_forgetting_clears_the_views(
     settle(window)
     for tab in range(inspector.tabs.count()):
         inspector.tabs.setCurrentIndex(tab)
-        reached = set()
-        for _ in range(70):
-            QTest.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
-            reached.add(window.focusWidget())
-        kinds = QAbstractButton, QAbstractSpinBox, QComboBox, MapView
-        for control in (each for kind in kinds for each in window.findChildren(kind)):
-            group = control.group() if isinstance(control, QAbstractButton) else None
-            if control.isVisible() and control.isEnabled():  # Arrows move within a group.
-                assert reached & set(group.buttons() if group else [control]), control.toolTip()
+        assert not beyond_the_keyboard(window)
 
     assert inspector.views.raw.parts
     engine.forget(job, trained, "person-a")
@@ -180,7 +173,7 @@ def test_tab_reaches_every_control_and_forgetting_clears_the_views(
 
 
 def test_loose_files_without_opengl(window, settle, job, strangers, quick, tmp_path, monkeypatch):
-    monkeypatch.setattr(opengl, "available", lambda: False)
+    monkeypatch.setattr(opengl.studio(), "works", False)
     page = window.current_page
     (tmp_path / "cut.ply").write_bytes(b"ply\nformat ascii 1.0\nelement vertex 9\n")
     page.drop([tmp_path / "cut.ply"])

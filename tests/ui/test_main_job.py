@@ -9,7 +9,15 @@ from sklearn.metrics import roc_auc_score
 from face3d_gui.ui.pages import model_card, verify_decision
 from face3d_gui.ui.widgets import ScanPicker, SettingsForm, dialogs
 from face3d_gui.workspace import log, models, people, runs
-from tests.ui.clicking import click, click_scans, go, tick_only, type_into, verify
+from tests.ui.clicking import (
+    beyond_the_keyboard,
+    click,
+    click_scans,
+    go,
+    tick_only,
+    type_into,
+    verify,
+)
 from tests.ui.conftest import PATIENCE
 
 
@@ -81,6 +89,7 @@ def test_generated_scans(window, settle, answer, monkeypatch, corpus, records, s
     assert page.decision.verdict.text() == "Accepted" and page.decision.synthetic.isVisible()
     shown = page.decision.figures.values[verify_decision.SCORE].text().replace("−", "-")
     assert float(shown) == pytest.approx(genuine.score, abs=1e-3)
+    assert not beyond_the_keyboard(window)
     bars = page.comparison.bars
     terms = [value for _, value in bars.regions] + [dict(bars.totals)["Constant"]]
     assert sum(terms) == pytest.approx(genuine.score, abs=1e-3)

@@ -11,12 +11,14 @@ import pytest
 from PySide6.QtTest import QTest
 
 from face3d_gui import engine
-from face3d_gui.scans import read_scan
+from face3d_gui.scans import read_dataset, read_scan
 from face3d_gui.workspace import Workspace, datasets, runs
 from tests.ui.clicking import LEFT, PLAIN, click, click_row, go, place_in, tick_only
 
 
-def test_mend(make_window, corpus, records, job, quick, settle, tmp_path):
+def test_mend(make_window, request, job, quick, settle, tmp_path):
+    corpus = Path(os.environ.get("FACE3D_TEST_CORPUS") or request.getfixturevalue("corpus"))
+    records = read_dataset(corpus).records
     workspace = Workspace.open(tmp_path / "workspace")
     dataset_id = engine.register(job, workspace, [corpus]).dataset_id
     record = next(record for record in records if record.part == "eval")
@@ -72,10 +74,10 @@ def test_mend(make_window, corpus, records, job, quick, settle, tmp_path):
     assert not page.outdated.label.text()
 
 
-def test_mend_on_a_scaled_screen(qapp):
+def test_mend_on_a_scaled_screen(qapp, corpus):
     """Qt reads the factor once, so this takes a process of its own."""
     command = [sys.executable, "-m", "pytest", "-q", f"{__file__}::test_mend"]
-    environment = os.environ | {"QT_SCALE_FACTOR": "1.5"}
+    environment = os.environ | {"QT_SCALE_FACTOR": "1.5", "FACE3D_TEST_CORPUS": str(corpus)}
     ran = subprocess.run(
         command, cwd=Path(__file__).parents[2], env=environment, capture_output=True, text=True
     )

@@ -14,7 +14,7 @@ from face3d_gui.synthetic.scanner import capture
 from face3d_gui.ui.widgets import dialogs
 from face3d_gui.ui.widgets.camera_question import CameraQuestion, offered_cameras
 from face3d_gui.workspace import Workspace, datasets, surveys
-from tests.ui.clicking import LEFT, PLAIN, click, click_row
+from tests.ui.clicking import LEFT, PLAIN, click, click_row, go
 
 
 def drop(window, *paths):
@@ -90,6 +90,17 @@ def test_a_data_set_from_drop_to_removal(
     assert page.welcome.isVisible() and len(list(moved.rglob("*.png"))) == 6
 
 
+def test_every_page_goes_on_with_the_chosen_data_set(make_window, trained, records):
+    datasets.store(trained, trained.state().epoch, Dataset("few", records[:4]), None, list("abcd"))
+    window = make_window(trained)
+    form = go(window, "model").form
+    go(window, "scans").datasets.choose(2)
+    assert len(go(window, "verify").question.picker.grid.scans) == 4
+    assert go(window, "model").form is form and form.dataset.currentText() == "few"
+    go(window, "evaluate").form.dataset.choose(1)
+    assert len(go(window, "scans").sheet.grid.scans) == len(records)
+
+
 def test_a_lone_depth_image_asks_for_its_camera(window, settle, answer, tmp_path):
     kinect = COMMON_CAMERAS["Kinect v2"]
     scan = capture(0, sensor=COARSE)  # The middle of that camera's picture.
@@ -112,7 +123,8 @@ def test_a_lone_depth_image_asks_for_its_camera(window, settle, answer, tmp_path
 def test_five_thousand_scans_are_sorted_filtered_and_read_lazily(make_window, records, tmp_path):
     workspace, count = Workspace.open(tmp_path / "workspace"), 5000
     many = [replace(records[0], name=f"{n:04}.png", subject=f"s{n % 500:03}") for n in range(count)]
-    datasets.store(workspace, Dataset("many", tuple(many)), None, [str(n) for n in range(count)])
+    contents, epoch = [str(n) for n in range(count)], workspace.state().epoch
+    datasets.store(workspace, epoch, Dataset("many", tuple(many)), None, contents)
     grades = {
         77: Quality("poor", ("too coarse: 5 mm",)),
         4321: Quality("unusable", ("no face: -",)),

@@ -40,6 +40,8 @@ def views(qtbot):
 
 def red_spot(view):
     """Where the hill's top is in what the user sees."""
+    while opengl.studio().busy:
+        QTest.qWait(2)
     image = view.grab().toImage()
     pixels = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4).astype(int)
     above_the_legend = pixels[: image.height() * 3 // 4]
@@ -98,6 +100,13 @@ def test_a_view_hidden_and_shown_has_its_picture(qtbot, views):
     with qtbot.waitExposed(holder):
         holder.show()
     assert (red_spot(views[0]) - before).manhattanLength() < 1
+
+
+def test_a_click_on_a_moving_view_waits_for_the_full_picture(qtbot, views):
+    QTest.keyClick(views[0], Qt.Key.Key_Left)
+    with qtbot.waitSignal(views[0].picked) as picked:
+        QTest.mouseClick(views[0], LEFT, PLAIN, red_spot(views[0]).toPoint())
+    assert np.linalg.norm(picked.args[0] - PEAK) < 2
 
 
 def test_the_map_is_picked_from_the_keyboard(qtbot, views):

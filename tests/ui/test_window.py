@@ -16,7 +16,7 @@ from face3d_gui.ui.rail import PAGES
 from face3d_gui.ui.widgets import SettingsForm, dialogs
 from face3d_gui.workspace import Workspace, datasets
 from tests import jobs
-from tests.ui.clicking import click
+from tests.ui.clicking import beyond_the_keyboard, click
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="these are about X and its libraries")
 
@@ -54,19 +54,20 @@ def act(window):
     from tests.jobs import hang
 
     def leave(pid):
-        window.grab()
-        print(window.current_page.inspector.views.raw.renders > 0, early)
-        print({"numba", "scipy", "sklearn", "cv2", "trimesh", "matplotlib"} & set(sys.modules))
+        if not window.current_page.inspector.views.raw.renders:
+            return QTimer.singleShot(20, lambda: leave(pid))
+        heavy = {"numba", "scipy", "sklearn", "cv2", "trimesh", "matplotlib", "vtkmodules"}
+        print(early, heavy & set(sys.modules))
         window.close()
 
-    early, session = {"vtkmodules", "pyqtgraph"} & set(sys.modules), window.session
+    early, session = {"pyqtgraph"} & set(sys.modules), window.session
     for page in reversed(PAGES):
         session.go(page)
     window.current_page.set_mode("inspector")
     window.current_page.inspection.seen.connect(lambda: session.run("Job", hang, partial=leave))
 """
     ran = run_program(trained.root, act)
-    assert (ran.returncode, ran.stderr, ran.stdout) == (0, "", "True set()\nset()\n")
+    assert (ran.returncode, ran.stderr, ran.stdout) == (0, "", "set() set()\n")
 
 
 @on_linux
@@ -98,7 +99,8 @@ def test_no_display_is_said_plainly(tmp_path):
     assert ran.returncode == 2 and "there is no display" in ran.stderr
 
 
-def test_looking_never_waits_behind_a_long_job(qtbot, window, settle):
+def test_looking_never_waits_behind_a_long_job(qtbot, make_window, settle):
+    window = make_window(own_workers=True)
     session, heard = window.session, []
     session.run("Long", jobs.hang, partial=heard.append)
     session.look("view", jobs.process_id, done=lambda _: heard.append("superseded"))
@@ -146,6 +148,7 @@ def test_every_page_fits_a_small_screen_in_plain_text(qtbot, make_window, traine
     for number, page in enumerate(PAGES, 1):
         QTest.keySequence(window, f"Ctrl+{number}")
         assert window.session.page == page
+        assert not beyond_the_keyboard(window)
         corner = window.grab().toImage().pixelColor(84, 400)
         assert corner.name() == theme.palette().window and (corner.lightness() < 99) == (
             name == "dark"
@@ -156,7 +159,7 @@ def test_every_page_fits_a_small_screen_in_plain_text(qtbot, make_window, traine
 
 
 def test_the_layout_is_remembered(make_window, tmp_path):
-    first = make_window(size=(1250, 700))
+    first = make_window(size=(1250, 700), own_workers=True)
     first.close()
     second = type(first)(Workspace.open(tmp_path / "other"))
     second.close()

@@ -124,8 +124,9 @@ class ContactSheet(QWidget):
             words = [f"{len(shown):,} of {words[0]}"]
         words += [f"{grades[grade]:,} {grade}" for grade in GRADES if grades[grade]]
         self.summary.setText("  ·  ".join(words + [f"{selected:,} selected"] * bool(selected)))
-        for each in (self.inspect, self.enrol, self.verify):
-            each.setEnabled(bool(selected))
+        self.enrol.setEnabled(bool(selected))
+        for each in (self.inspect, self.verify):
+            each.setEnabled(selected == 1)
 
 
 def _by_tag(name: str) -> Callable[[StoredScan], str]:

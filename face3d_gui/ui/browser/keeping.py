@@ -17,6 +17,7 @@ from face3d_gui.workspace.datasets import StoredDataset
 
 class Keeping(QObject):
     listed = Signal(int)  # A data set is stored under this id. Its faces are still being found.
+    failed = Signal(str)  # An import ended with scans that can't be used.
 
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
@@ -104,7 +105,4 @@ class Keeping(QObject):
         self._session.say(text)
         if failures := imported.failures:
             first = f"{failures[0].name}: {failures[0].reason}"
-            others = " Sort by “Worst first” to see the others." * (len(failures) > 1)
-            self._session.say(
-                f"{text} {len(failures):,} can't be used. {first}.{others}", "warning"
-            )
+            self.failed.emit(f"{text} {len(failures):,} can't be used. {first}.")

@@ -74,4 +74,5 @@ class FitPanel(Card):
             self.view.show_face(face, overlay)
         self.plot.show_line(np.arange(len(fit.errors)), fit.errors, index)
         last = len(fit.errors) - 1
+        self.plot.count_along(0, max(last, 1))
         self.step.setText(f"Iteration {index} of {last}: {fit.errors[index]:.2f} mm RMS")

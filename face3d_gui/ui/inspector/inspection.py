@@ -5,7 +5,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from face3d_gui.engine.viewing import Maps, Sight, view_maps, view_scan
+from face3d_gui.engine.learning import Describer
+from face3d_gui.engine.viewing import InRun, Maps, Sight, model_of_run, view_maps, view_scan
 from face3d_gui.engine.worker import Failed
 from face3d_gui.scans import Correction
 from face3d_gui.settings import Settings
@@ -27,6 +28,8 @@ class Inspection(QObject):
         self.sight: Sight | None = None
         self.maps: Maps | None = None
         self.problem = ""
+        self.run: InRun | None = None
+        self.model: Describer | None = None  # The run's, in place of the workspace's.
         self.settings = self._usual = self.usual_settings()
         self._model_file = self._current_model()
 
@@ -43,13 +46,19 @@ class Inspection(QObject):
         self.opened.emit()
         self._load()
 
+    def use(self, settings: Settings | None = None, run: InRun | None = None) -> None:
+        """By default the workspace's model, with its settings."""
+        if run or self.run:
+            self.run, self.model, self.sight = run, None, None
+        self.set_settings(settings or self.usual_settings())
+
     def set_settings(self, settings: Settings) -> None:
         self.settings = settings
         self.settings_changed.emit()
         sight, session = self.sight, self.session
         if sight and sight.maps and _localizing(sight.settings) == _localizing(settings):
-            face = sight.maps.face
-            session.look(self, view_maps, session.workspace, face, settings, done=self._show_maps)
+            given = session.workspace, sight.maps.face, settings, self.model
+            session.look(self, view_maps, *given, done=self._show_maps)
         else:
             self._load()
 
@@ -57,7 +66,7 @@ class Inspection(QObject):
         """Look again if the scan has been corrected, or the model replaced."""
         retrained = self._model_file != self._current_model()
         if retrained:
-            untouched = self.settings == self._usual
+            untouched = self.settings == self._usual and not self.run
             self._model_file, self._usual = self._current_model(), self.usual_settings()
             if untouched:
                 self.settings = self._usual
@@ -77,16 +86,25 @@ class Inspection(QObject):
         if self.entry is None:
             session.stop_looking(self)
             return
+        if self.run and not self.model:
+            given = session.workspace, self.run
+            session.look(self, model_of_run, *given, done=self._adopt, failed=self._fail)
+            return
         session.look(
             self,
             view_scan,
             session.workspace,
             self.entry.record.source,
             self.settings,
+            self.model,
             partial=self._identify,
             done=self._show,
             failed=self._fail,
         )
+
+    def _adopt(self, model: Describer) -> None:
+        self.model = model
+        self._load()
 
     def _identify(self, found: Entry) -> None:
         if self.entry:

@@ -70,6 +70,7 @@ class Inspector(QWidget):
         self.tools.detailed.connect(lambda: self.tabs.setCurrentIndex(1))
         inspection.opened.connect(self._show_scan)
         inspection.seen.connect(self._show_scan)
+        opengl.studio().lost.connect(self._show_scan)
         self._add_shortcuts()
         self._show_scan()
 

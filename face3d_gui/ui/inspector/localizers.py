@@ -76,7 +76,7 @@ class Localizers(QWidget):
             self.uses[name].setChecked(used)
         if sight:
             given = session.workspace, sight.entry.source, inspection.settings, sight.to_file
-            session.look(self, view_localizers, *given, partial=self._show)
+            session.look(self, view_localizers, *given, inspection.model, partial=self._show)
 
     def _show(self, working: Working) -> None:
         sight, name, localized = self._inspection.sight, working.name, working.localized

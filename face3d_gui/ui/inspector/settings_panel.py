@@ -20,7 +20,7 @@ class SettingsPanel(QWidget):
         self._inspection = inspection
         self.form = SettingsForm(_SHOWN, presets=False)
         self.state = Label("", "small", wrap=True)
-        self.reset = button("Reset", action=self._reset, kind="quiet")
+        self.reset = button("Reset", action=inspection.use, kind="quiet")
         self.setLayout(column(row((self.state, 1), self.reset), self.form, spacing=0))
         self.form.changed.connect(inspection.set_settings)
         inspection.settings_changed.connect(self._show)
@@ -31,8 +31,8 @@ class SettingsPanel(QWidget):
         changed = inspection.settings != inspection.usual_settings()
         usual = "The model's settings." if inspection.session.contents.model else "The defaults."
         self.form.set_settings(inspection.settings)
-        self.state.setText("Changed, for this view only." if changed else usual)
-        self.reset.setEnabled(changed)
-
-    def _reset(self) -> None:
-        self._inspection.set_settings(self._inspection.usual_settings())
+        other = (
+            "From the run, with its model." if inspection.run else "Changed, for this view only."
+        )
+        self.reset.setEnabled(changed or bool(inspection.run))
+        self.state.setText(other if self.reset.isEnabled() else usual)

@@ -16,7 +16,7 @@ from face3d_gui.scene.stages import STAGE_OVERLAYS, frame_of, stage_parts
 from face3d_gui.ui.inspector.inspection import Inspection
 from face3d_gui.ui.inspector.tools import Tools
 from face3d_gui.ui.theme import GRADE_TONES
-from face3d_gui.ui.widgets import FaceView, MapView, sentence
+from face3d_gui.ui.widgets import FaceView, MapView, sentence, tip
 
 _ON_FACE = 6.0  # mm: a point of the raw scan this near to the localized surface is on it.
 
@@ -60,7 +60,7 @@ class Views(QObject):
             self.raw.clear(inspection.problem or ("Opening…" if inspection.entry else ""))
             return
         parts, legend = stage_parts(sight, self.stage)
-        self.raw.unit = self.localized.unit = "mm" if sight.localized.size_known else "mm?"
+        self.raw.unit = self.localized.unit = sight.unit
         self.raw.show_parts(parts, frame_of(sight, self.whole), sight.synthetic, legend)
         self._show_marks()
 
@@ -72,6 +72,7 @@ class Views(QObject):
         title = "Map" if self.overlay == "none" or reason else OVERLAYS[self.overlay]
         by = f" by {sight.settings.localization}" if sight else ""
         self.localized.set_title(f"Localized{by}", reason and f"No overlay: {reason}.", chip)
+        self.localized.setToolTip(tip(sentence(reason)))
         self.map.set_title(title)
         if maps is None:
             advice = "No face was found.\n\nIf there is one, mark its nose tip on the raw scan."

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from face3d_gui import engine
 from face3d_gui.engine import Comparison
 from face3d_gui.engine.comparing import Mistake
+from face3d_gui.engine.viewing import InRun
 from face3d_gui.ui.pages.evaluate_runs import Line
 from face3d_gui.ui.session import Session
 from face3d_gui.ui.widgets import Badge, Card, ElidedLabel, Label, Segments, button, column, row
@@ -98,6 +99,8 @@ class PairView(QWidget):
 
     def open(self, line: Line, mistake: Mistake, threshold: float) -> None:
         self._opened, self._corrections = (line, mistake, threshold), None
+        assert line.trial_id is not None
+        self.comparison.run = InRun(line.trial_id, mistake.pair.probe)
         self.title.setText("False reject" if _genuine(mistake) else "False accept")
         then = mistake.pair.score
         self.figures.set(THEN, score_text(then), "a scan failed" * (then is None))

@@ -13,6 +13,7 @@ from face3d_gui.ui.pages.model_form import PARAMETERS, changed_settings, explain
 from face3d_gui.ui.session import Session
 from face3d_gui.ui.widgets import (
     Choice,
+    DatasetChoice,
     Label,
     SettingsForm,
     button,
@@ -60,7 +61,7 @@ class StudyForm(QWidget):
         super().__init__()
         self._session, self.settings, self.busy = session, Settings(), False
         titles = {key: make(self.settings).title for key, make in engine.EXPERIMENTS.items()}
-        self.dataset = Choice("Data set").keep_narrow(8)
+        self.dataset = DatasetChoice(session)
         self.experiment = Choice("Experiment", {"": "My own choice", **titles}).keep_narrow(8)
         self.division = Choice("Division", _DIVISIONS).keep_narrow(8)
         self.folds = QSpinBox(minimum=2, maximum=100, value=5)
@@ -125,7 +126,7 @@ class StudyForm(QWidget):
         return replace(study, folds=self.folds.value()) if self.division.value == "folds" else study
 
     def refresh(self) -> None:
-        self.dataset.set_options({each.id: each.name for each in self._session.contents.datasets})
+        self.dataset.refresh()
         own = not self.experiment.value
         deployed = own and self.division.value == "model"
         self._form.setRowVisible(self.division, own)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from face3d_gui import evaluation
@@ -13,14 +13,23 @@ from face3d_gui.ui import theme
 from face3d_gui.ui.pages.evaluate_runs import Line
 from face3d_gui.ui.pages.model_form import changed_settings
 from face3d_gui.ui.widgets import Card, Label, counted, scrolling
-from face3d_gui.ui.widgets.plot import series_colour
+from face3d_gui.ui.widgets.plot import series_sample
 from face3d_gui.ui.widgets.table import Cell, Index, Table
 
-_ROW, _HEADER = 40, 46
+_ROW, _HEADER, _LEAST_NAME = 40, 46, 120
+_TIMES = 2  # The last columns.
 
 
 class _TwoLines(QStyledItemDelegate):
     """The second line, an interval or a protocol, is set smaller and paler."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        first, _, second = index.data().partition("\n")
+        widths = (
+            QFontMetrics(font).horizontalAdvance(text)
+            for text, font in ((first, theme.font(12, strong=True)), (second, theme.font(11)))
+        )
+        return QSize(max(widths) + _indent(index) + 10, _ROW)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         bare, colours = QStyleOptionViewItem(option), theme.palette()
@@ -28,7 +37,7 @@ class _TwoLines(QStyledItemDelegate):
         bare.text, style = "", option.widget.style()
         style.drawControl(QStyle.ControlElement.CE_ItemViewItem, bare, painter, option.widget)
         first, _, second = index.data().partition("\n")
-        area = option.rect.adjusted(4 if index.column() else 32, 4, -8, -4)
+        area = option.rect.adjusted(_indent(index), 4, -8, -4)
         align = bare.displayAlignment & Qt.AlignmentFlag.AlignHorizontal_Mask
         for text, font, ink, edge in (
             (first, theme.font(12, strong=UNSUPPORTED not in first), colours.text, "AlignTop"),
@@ -36,6 +45,9 @@ class _TwoLines(QStyledItemDelegate):
         ):
             painter.setFont(font)
             painter.setPen(QColor(ink))
+            text = painter.fontMetrics().elidedText(
+                text, Qt.TextElideMode.ElideMiddle, area.width()
+            )
             painter.drawText(
                 area, align | Qt.AlignmentFlag[edge if second else "AlignVCenter"], text
             )
@@ -52,14 +64,23 @@ class _Results(Table):
     def fit(self) -> None:
         header = self.horizontalHeader()
         header.setFixedHeight(_HEADER)
+        for column in range(header.count()):
+            header.showSection(column)
         needs = [
-            max(self.sizeHintForColumn(n) + 8 * (n == 0), header.sectionSizeHint(n))
-            for n in range(header.count())
+            max(self.sizeHintForColumn(n), header.sectionSizeHint(n)) for n in range(header.count())
         ]
-        spare = max(self.viewport().width() - sum(needs), 0) // max(len(needs), 1)
+        room = self.viewport().width()
+        # The times give way first, since the notes have them too. Then the names are shortened.
+        while needs and len(needs) > header.count() - _TIMES and sum(needs) > room:
+            needs.pop()
+        if needs and sum(needs) > room:
+            needs[0] = max(room - sum(needs[1:]), _LEAST_NAME)
+        spare = max(room - sum(needs), 0) // max(len(needs), 1)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         for column, need in enumerate(needs):
             header.resizeSection(column, need + spare)
+        for column in range(len(needs), header.count()):
+            header.hideSection(column)
         self.updateGeometry()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -99,11 +120,16 @@ class ResultsTable(Card):
 
     def _cells(self, line: Line) -> list[Cell]:
         method, protocol, *figures = evaluation.table_cells(line.result, self._deployed)
-        colour = series_colour(self._lines.index(line)) if line in self._lines else None
+        key = series_sample(self._lines.index(line)) if line in self._lines else None
         return [
-            Cell(f"{method.text}\n{protocol.text}", picture=colour),
+            Cell(f"{method.text}\n{protocol.text}", picture=key),
             *(Cell(f"{cell.text}\n{cell.interval}".strip(), cell.number) for cell in figures),
         ]
+
+
+def _indent(index: Index) -> int:
+    """The first column has the curve's key."""
+    return 2 if index.column() else 36
 
 
 def _in_two_lines(title: str) -> str:
@@ -119,6 +145,7 @@ def _notes(result: Result) -> list[str]:
         f"{counted(counts.scans, 'scan')} of {counted(counts.subjects, 'subject')}: "
         f"{counts.genuine_pairs:,} genuine and {counts.impostor_pairs:,} impostor pairs.",
         f"Failed, and counted as misses: {counts.failed_scans:,}. Corrected: {result.corrected:,}.",
-        f"With {changed_settings(result.settings)}.",
+        f"With {changed_settings(result.settings)}, it took {result.seconds:.1f} s, and "
+        f"{1000 * result.localization_seconds:.1f} ms to localize a scan.",
         *result.notes,
     ]

@@ -66,7 +66,6 @@ class ModelPage(Page):
         plots = (self._untrained_card, 5), (self._scores_card, 5), (self._likelihood_card, 4)
         self.body = panel(row(left, (column(self.card, *plots, spacing=12), 1), spacing=12))
         self.form.train.clicked.connect(self._train)
-        self.form.dataset.chosen.connect(self.refresh)
         self.card.train_again.clicked.connect(lambda: self.open(TrainRequest()))
         self.card.far.chosen.connect(self._set_far)
         session.forgot.connect(self.banner.clear)
@@ -175,11 +174,11 @@ class ModelPage(Page):
                 f" Now without a usable scan: {counted(len(trained.stranded), 'person', 'people')}."
             )
         if trained.failures:
-            contents = self.session.contents
             entries = [scan for p in people.everyone(self.session.workspace) for scan in p.scans]
-            if self.form.dataset.count():
-                entries += [scan.entry for scan in contents.scans(self.form.dataset.value)]
-            text += f" {counted(len(trained.failures), 'scan')} could not be used."
+            entries += [scan.entry for scan in self.form.dataset.scans]
+            reason, *others = {failure.reason for failure in trained.failures}
+            text += f" {counted(len(trained.failures), 'scan')} left out of training"
+            text += "." if others else f": {reason}."
             problems = problems_of(trained.failures, entries)
             report_problems(self, text, problems, trained.summary.settings)
         elif trained.enrolled:

@@ -11,6 +11,7 @@ from face3d_gui.ui.session import Session
 from face3d_gui.ui.widgets import (
     Card,
     Choice,
+    DatasetChoice,
     Label,
     SettingsForm,
     button,
@@ -51,8 +52,7 @@ def changed_settings(settings: Settings) -> str:
 class TrainingForm(Card):
     def __init__(self, session: Session) -> None:
         super().__init__("Train on a data set")
-        self._session = session
-        self.dataset = Choice("Data set").keep_narrow(8)
+        self.dataset = DatasetChoice(session)
         self.size_note = Label("", "small", wrap=True)
         self.variant = Choice("Variant", explained(VARIANTS)).keep_narrow(8)
         self.localization = Choice("Localization", explained(LOCALIZATIONS)).keep_narrow(8)
@@ -70,7 +70,6 @@ class TrainingForm(Card):
         content.setContentsMargins(0, 0, 4, 0)
         self.body.addWidget(scrolling(panel(content)), 1)
         self.body.addWidget(self.train)
-        self.dataset.chosen.connect(self._count)
         self.variant.chosen.connect(self._choose_method)
         self.localization.chosen.connect(self._choose_method)
         self.parameters.changed.connect(self.set_settings)
@@ -85,14 +84,10 @@ class TrainingForm(Card):
         self.localization.set_value(settings.localization)
 
     def records(self) -> list[Record]:
-        stored = self._session.contents.scans(self.dataset.value) if self.dataset.count() else []
-        return list(training_records([scan.entry.record for scan in stored]))
+        return list(training_records([scan.entry.record for scan in self.dataset.scans]))
 
     def refresh(self) -> None:
-        self.dataset.set_options({each.id: each.name for each in self._session.contents.datasets})
-        self._count()
-
-    def _count(self) -> None:
+        self.dataset.refresh()
         records = self.records()
         subjects = counted(len({record.subject for record in records}), "subject")
         self.size_note.setText(

@@ -1,5 +1,6 @@
 """The People page: enrol, add scans, rename and forget; and the log."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -135,7 +136,14 @@ class PeoplePage(Page):
         if not problems:
             self.banner.say(text, "good")
             return
-        lines = [f"{problem.scan}: {problem.reason}" for problem in problems]
+        scans_with = defaultdict(list)
+        for problem in problems:
+            scans_with[problem.reason].append(problem.scan)
+        # The rarest first: what is said of every scan mustn't bury what is said of one.
+        lines = [
+            f"{counted(len(names), 'scan') if names[1:] else names[0]}: {reason}"
+            for reason, names in sorted(scans_with.items(), key=lambda pair: len(pair[1]))
+        ]
         if len(lines) > _PROBLEMS_TOLD:
             lines = [lines[0], f"There are {len(lines) - 1:,} more warnings."]
         report_problems(self, "\n".join([text, *lines]), problems)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from face3d_gui.scans import Record
 from face3d_gui.ui.session import Session
-from face3d_gui.ui.widgets import Choice, Label, ScanGrid, counted
+from face3d_gui.ui.widgets import Choice, DatasetChoice, Label, ScanGrid, counted
 from face3d_gui.ui.widgets.dialogs import Dialog
 from face3d_gui.workspace.datasets import StoredScan
 from face3d_gui.workspace.entry import Entry
@@ -58,8 +58,7 @@ class DatasetDialog(Dialog):
         form, note = QFormLayout(), Label("", "muted", wrap=True)
         super().__init__(parent, "Enrol a data set's subjects", form, note, accept="Enrol")
         self._contents, self.note = session.contents, note
-        names = {each.id: each.name for each in session.contents.datasets}
-        self.dataset = Choice("Data set", names).keep_narrow(20)
+        self.dataset = DatasetChoice(session, 20)
         self.part, self.scans = Choice("Subjects"), Choice("Scans of each", _SCANS)
         self.scans.set_value(2)
         for choice in (self.dataset, self.part, self.scans):
@@ -77,12 +76,12 @@ class DatasetDialog(Dialog):
             taken[record.subject] += 1
             return not self.scans.value or bool(taken[record.subject] <= self.scans.value)
 
-        stored = self._contents.scans(self.dataset.value)
+        stored = self.dataset.scans
         usable = (scan for scan in stored if scan.quality is None or scan.quality.usable)
         return [scan.entry for scan in usable if wanted(scan.entry.record)]
 
     def _describe(self) -> None:
-        parts = {scan.entry.record.part for scan in self._contents.scans(self.dataset.value)}
+        parts = {scan.entry.record.part for scan in self.dataset.scans}
         self.part.set_options({part: text for part, text in _PARTS.items() if part in {*parts, ""}})
         entries = self.entries()
         subjects = {entry.record.subject for entry in entries}

@@ -21,7 +21,7 @@ from face3d_gui.ui.pages.page import Page
 from face3d_gui.ui.session import DemoRequest, ImportRequest, InspectRequest, Session
 from face3d_gui.ui.widgets import (
     Badge,
-    Choice,
+    DatasetChoice,
     Segments,
     button,
     counted,
@@ -51,9 +51,11 @@ class ScansPage(Page):
         self._make_header()
         for body in (self.welcome, self.sheet):
             self.stack.addWidget(body)
-        self.sheet.grid.opened.connect(lambda scan: self.inspect(scan.entry))
+        self.sheet.grid.opened.connect(lambda scan: self._open_from_sheet(scan.entry))
         self.sheet.filtered.connect(self._fill_strip)
         self.strip.chosen.connect(self.inspect)
+        self.inspection.settings_changed.connect(self._show_mode)
+        self.keeping.failed.connect(self._report_failures)
         self.keeping.listed.connect(self._show_dataset)
         session.forgot.connect(self._close_scan)
         session.jobs.stored.connect(self._job_ended)
@@ -65,8 +67,8 @@ class ScansPage(Page):
 
     @cached_property
     def inspector(self) -> Inspector:
-        if not opengl.available():
-            self.banner.say(opengl.NO_OPENGL, "warning")
+        opengl.studio().lost.connect(self._warn_of_opengl)
+        self._warn_of_opengl()
         return Inspector(self.inspection, self.strip)
 
     @cached_property
@@ -82,9 +84,8 @@ class ScansPage(Page):
         )
 
     def refresh(self) -> None:
-        contents = self.session.contents
-        self.datasets.set_options({each.id: each.name for each in contents.datasets})
-        self.sheet.set_scans(contents.scans(self.dataset.id) if self.dataset else ())
+        self.datasets.refresh()
+        self.sheet.set_scans(self.datasets.scans)
         self.inspection.follow_workspace()
         self._show_notice()
         self._show_mode()
@@ -122,7 +123,7 @@ class ScansPage(Page):
     def _make_header(self) -> None:
         self.back = button("Back", "previous", self._go_back)
         self.synthetic = Badge("Synthetic", "info")
-        self.datasets = Choice("Data set").keep_narrow(12)
+        self.datasets = DatasetChoice(self.session, 12)
         self.modes = Segments(_MODES)
         self.more = icon_button("more", "Data set actions")
         self.more.setMenu(menu := QMenu(self.more))
@@ -140,6 +141,10 @@ class ScansPage(Page):
             self.tools.addWidget(each)
         self.datasets.chosen.connect(self._show_dataset)
         self.modes.chosen.connect(self.set_mode)
+
+    def _warn_of_opengl(self) -> None:
+        if not opengl.available():
+            self.banner.say(opengl.NO_OPENGL, "warning")
 
     def _with_dataset(self, act: Callable[[StoredDataset], None]) -> None:
         if self.dataset:
@@ -167,9 +172,8 @@ class ScansPage(Page):
             self.subtitle.setText(" of ".join(size) if size and not busy else "")
         elif entry:
             self.show_body(self.inspector if mode == "inspector" else self.localizers)
-            self.subtitle.setText(
-                "  ·  ".join(filter(None, (entry.record.subject, entry.record.name)))
-            )
+            words = entry.record.subject, entry.record.name, self.inspection.run and "as in the run"
+            self.subtitle.setText("  ·  ".join(filter(None, words)))
         self.back.setVisible(bool(self._back_to) and mode != "sheet")
         self.synthetic.setVisible(bool(dataset and dataset.synthetic and mode == "sheet"))
         self.modes.setVisible(bool(dataset or entry) and not busy)
@@ -187,11 +191,18 @@ class ScansPage(Page):
         self.keeping.advise(self.dataset, self.sheet.notice)
 
     def _show_dataset(self, dataset_id: int) -> None:
-        self.catch_up()
-        self.datasets.set_value(dataset_id)
+        self.session.choose_dataset(dataset_id)
         self.modes.set_value("sheet")
         self._close_scan()
         self.refresh()
+
+    def _report_failures(self, text: str) -> None:
+        def show() -> None:
+            self.banner.clear()
+            self.set_mode("sheet")
+            self.sheet.order.choose("Worst first")
+
+        self.banner.say(text, "warning", "Show the worst first", show)
 
     def _close_scan(self) -> None:
         self._back_to = ""
@@ -218,7 +229,17 @@ class ScansPage(Page):
         self._show_mode()
         self.session.go(page)
 
+    def _open_from_sheet(self, entry: Entry) -> None:
+        self._leave_run()
+        self.inspect(entry)
+
+    def _leave_run(self) -> None:
+        if self.inspection.run:
+            self._close_scan()
+            self.inspection.use()
+
     def _open_loose(self, entry: Entry) -> None:
+        self._leave_run()
         self.inspect(entry)
         path = entry.record.source.path
         if not self.strip.selected() and opengl.available():
@@ -229,9 +250,9 @@ class ScansPage(Page):
     def _open_request(self, request: InspectRequest) -> None:
         scan, self._back_to = request.scan, request.back_to
         self.back.setText(f" Back to {request.back_to.title()}")
-        self.modes.set_value("inspector")
         self.inspection.open(None)
-        self.inspection.set_settings(request.settings or self.inspection.usual_settings())
+        self.inspection.use(request.settings, request.run)
+        self.modes.set_value("inspector")
         if request.overlay:
             self.inspector.set_overlay(request.overlay)
         if isinstance(scan, Source):

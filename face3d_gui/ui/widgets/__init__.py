@@ -11,6 +11,7 @@ from face3d_gui.ui.widgets.controls import (
     scrolling,
     search_box,
 )
+from face3d_gui.ui.widgets.dataset_choice import DatasetChoice
 from face3d_gui.ui.widgets.face_view import FaceView
 from face3d_gui.ui.widgets.map_view import MapView
 from face3d_gui.ui.widgets.panels import Banner, Card, EmptyState, Facts, Glyph
@@ -24,6 +25,7 @@ __all__ = [
     "Banner",
     "Card",
     "Choice",
+    "DatasetChoice",
     "ElidedLabel",
     "EmptyState",
     "FaceView",

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter, QPen, QPolygonF
 
 from face3d_gui.arrays import Array, Floats
-from face3d_gui.scene.colours import DISTINCT
+from face3d_gui.scene.colours import AXES
 from face3d_gui.scene.orbit import Projection
 from face3d_gui.scene.overlays import Overlay
 from face3d_gui.scene.parts import Pin
@@ -102,16 +102,12 @@ def draw_bearings(painter: QPainter, corner: QPointF, projection: Projection, un
     """The axes, above a bar of a round length."""
     painter.setFont(theme.font(10, strong=True))
     origin = corner + QPointF(20, -46)
-    for name, (right, up, _), colour in zip(
-        "xyz", projection.axes.T, (DISTINCT[5], DISTINCT[2], DISTINCT[0]), strict=True
-    ):
-        toward = QPointF(right, -up)
-        painter.setPen(QPen(QColor(colour), 1.6))
-        painter.drawLine(origin, origin + toward * 15)
-        label = origin + (toward * 22 if np.hypot(right, up) > 0.45 else QPointF(-6, 6))
+    for name, tip, place in projection.arrows():
+        painter.setPen(QPen(QColor(AXES[name]), 1.6))
+        painter.drawLine(origin, origin + QPointF(*tip))
+        label = origin + QPointF(*place)
         painter.drawText(QRectF(label.x() - 6, label.y() - 8, 12, 14), _ALIGN.AlignCenter, name)
-    lengths = np.outer(10.0 ** np.arange(-2, 6), (1, 2, 5)).ravel()
-    length = lengths[np.searchsorted(lengths, 52 / projection.pixels_per_mm).clip(1) - 1]
+    length = projection.round_length(52)
     end, tick = corner + QPointF(length * projection.pixels_per_mm, 0), QPointF(0, -4)
     painter.setPen(QPen(QColor(theme.palette().muted), 1.2))
     painter.drawPolyline(QPolygonF([corner + tick, corner, end, end + tick]))

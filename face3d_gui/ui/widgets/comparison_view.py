@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from face3d_gui.engine import Comparison
+from face3d_gui.engine.viewing import InRun
 from face3d_gui.evaluation import Histograms
 from face3d_gui.scene.overlays import scalar_overlay
 from face3d_gui.ui.session import Session
@@ -26,6 +27,7 @@ class ComparisonView(Card):
         super().__init__("Why this score")
         self._session = session
         self.comparison: Comparison | None = None
+        self.run: InRun | None = None
         self.views = FaceView("Enrolled"), FaceView("Probe")
         self.views[0].link(self.views[1])
         self.inspect_buttons = (
@@ -98,4 +100,5 @@ class ComparisonView(Card):
 
     def _inspect(self, side: int) -> None:
         if shown := self.comparison:
-            self._session.inspect((shown.reference, shown.probe)[side].entry, shown.settings)
+            entry = (shown.reference, shown.probe)[side].entry
+            self._session.inspect(entry, shown.settings, self.run)

@@ -12,14 +12,14 @@ from face3d_gui.evaluation import Measurement, Result, probit
 from face3d_gui.evaluation.plots import DET_TICKS, decade_below, percents
 from face3d_gui.evaluation.table import marked_label
 from face3d_gui.ui import theme
-from face3d_gui.ui.widgets.plot import Plot, series_colour
+from face3d_gui.ui.widgets.plot import Plot, series_pen
 
 _AXES = {
     "roc": ("False accept rate (%)", "True accept rate (%)"),
     "det": ("False accept rate (%)", "False reject rate (%)"),
     "cmc": ("Rank", "Identification rate (%)"),
 }
-_MOST_IN_LEGEND = 4  # Beyond that it would cover the curves. The table has every colour.
+_MOST_IN_LEGEND = 4  # Beyond that it would cover the curves. The table has a key to each.
 _PREFERENCE = 4.0  # Pixels by which the chosen curve wins a click where curves run together.
 
 
@@ -54,6 +54,8 @@ class CurvePlot(Plot):
             self._handle.blockSignals(True)
             self._handle.setPos(*self.points[self._chosen][point])
             self._handle.blockSignals(False)
+            if self.kind == "roc" and (rate := self._handle.pos().y()) < self.viewRange()[1][0]:
+                self.plotItem.setYRange(rate, 100, padding=0.04)
 
     def redraw(self) -> None:
         self.plotItem.clear()
@@ -63,8 +65,7 @@ class CurvePlot(Plot):
         )
         for index, (result, points) in enumerate(zip(self.results, self.points, strict=True)):
             chosen = index == self._chosen
-            style = Qt.PenStyle.DashLine if result.provisional else Qt.PenStyle.SolidLine
-            pen = pg.mkPen(series_colour(index), width=3 if chosen else 1.5, style=style)
+            pen = series_pen(index, 3 if chosen else 1.5, 130 if result.provisional else 255)
             named = chosen or len(self.results) <= _MOST_IN_LEGEND
             name = f"{marked_label(result)} · {result.protocol_title}" if named else ""
             self.curve(points[:, 0], points[:, 1], name=name, pen=pen).setZValue(chosen)

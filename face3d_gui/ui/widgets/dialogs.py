@@ -38,10 +38,6 @@ class Dialog(QDialog):
         return accepted
 
 
-def tell(parent: QWidget | None, title: str, text: str) -> None:
-    Dialog(parent, title, Label(text, wrap=True)).ask()
-
-
 def confirm(parent: QWidget, title: str, text: str, accept: str, *, danger: bool = False) -> bool:
     kind = "danger" if danger else ""
     return Dialog(parent, title, Label(text, wrap=True), accept=accept, kind=kind).ask()

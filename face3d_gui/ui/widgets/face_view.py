@@ -1,8 +1,8 @@
-"""A face or a scan in 3D. VTK draws off screen, and this plain widget paints the pixels."""
+"""A face or a scan in 3D. VTK draws in another process, and this widget paints the pixels."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from itertools import count
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
@@ -19,7 +19,8 @@ from PySide6.QtGui import (
 from face3d_gui.arrays import Floats
 from face3d_gui.geometry import Face
 from face3d_gui.scene import painting
-from face3d_gui.scene.orbit import DIRECTIONS, Frame, Orbit
+from face3d_gui.scene.drawing import Shot
+from face3d_gui.scene.orbit import DIRECTIONS, Frame, Orbit, Projection
 from face3d_gui.scene.overlays import Overlay
 from face3d_gui.scene.parts import Part
 from face3d_gui.scene.rendering import Rendering, dotted
@@ -27,13 +28,11 @@ from face3d_gui.ui import opengl
 from face3d_gui.ui.widgets import captions
 from face3d_gui.ui.widgets.map_view import ARROWS, MapView
 
-if TYPE_CHECKING:
-    from face3d_gui.scene.renderer import Renderer
-
 _DEGREES_PER_PIXEL = 0.45
 _CLICK = 4  # Pixels that the mouse may slip in a click.
 _SETTLE = 180  # ms without a move, after which the full mesh is drawn.
 _FINE_PIXELS = 900_000  # A still picture is oversampled up to this size, to smooth its edges.
+_numbers = count(1)
 
 
 class FaceView(MapView):
@@ -47,14 +46,20 @@ class FaceView(MapView):
         self.parts: Sequence[Part] = ()
         self.style_name, self.unit = "surface", "mm"
         self.renders = 0
-        self._renderer: Renderer | None = None
+        self._number = number = next(_numbers)
+        self._sent: Sequence[Part] = ()
         self._rendering: Rendering | None = None
+        self._unasked = False  # It has changed since its last shot.
+        self._click: QPointF | None = None  # Awaits a picture with depths.
         self._image = QImage()
         self._pressed: QPointF | None = None
         self._dragging = False
         self._moving = QTimer(self, singleShot=True, interval=_SETTLE)
         self._moving.timeout.connect(self._settle)
         self._linked: list[FaceView] = [self]
+        self._studio = studio = opengl.studio()
+        studio.lost.connect(self._flatten)
+        self.destroyed.connect(lambda: studio.empty(number))
 
     def show_face(self, face: Face | None, overlay: Overlay | None = None) -> None:
         super().show_face(face, overlay)
@@ -68,12 +73,13 @@ class FaceView(MapView):
         self.face, self.overlay, self.synthetic = None, legend or Overlay(), synthetic
         self.parts, self.frame, self.message = parts, frame, ""
         self._invalidate()
+        self.update()
 
     def clear(self, message: str = "") -> None:
         super().clear(message)
         self.parts, self._rendering, self._image = (), None, QImage()
-        if self._renderer:
-            self._renderer.clear()
+        self._click, self._sent = None, ()
+        self._studio.empty(self._number)
 
     def set_title(self, title: str, note: str = "", chip: tuple[str, str] | None = None) -> None:
         if (bool(title), bool(note)) != (bool(self.title), bool(self.note)):
@@ -81,8 +87,9 @@ class FaceView(MapView):
         super().set_title(title, note, chip)
 
     def set_style(self, style: str) -> None:
-        self.style_name = style
-        self._invalidate()
+        if style != self.style_name:
+            self.style_name = style
+            self._invalidate()
 
     def link(self, *others: "FaceView") -> None:
         """From now on they all turn, pan and zoom together."""
@@ -107,11 +114,30 @@ class FaceView(MapView):
     def point_at(self, position: QPointF) -> Floats | None:
         if self._is_flat:
             return super().point_at(position)
-        return self._render(quick=False).point_at(position.x(), position.y())
+        return self._rendering.point_at(position.x(), position.y()) if self._rendering else None
+
+    def shot(self) -> Shot:
+        """What to draw now. The studio asks when it is free."""
+        parts = None if self.parts is self._sent else self.parts
+        self._sent, self._unasked = self.parts, False
+        if self._moving.isActive() and self._click is None:
+            density = round(self._studio.quick_density, 1)  # Each new size costs a new buffer.
+            return Shot(parts, self.projection(), density, self.style_name, quick=True)
+        fine = min(2.0, (_FINE_PIXELS / self.width() / self.height()) ** 0.5)
+        return Shot(parts, self.projection(), max(self.devicePixelRatioF(), fine), self.style_name)
+
+    def show_rendering(self, rendering: Rendering) -> None:
+        self._rendering = rendering
+        self._image = captions.as_image(rendering.pixels, premultiplied=True)
+        self.renders += 1
+        self.update()
+        if self._click is not None and rendering.depths is not None:
+            click, self._click = self._click, None
+            self._pick(click)
 
     def showEvent(self, event: QShowEvent) -> None:
-        if self._renderer is None and opengl.available():
-            QTimer.singleShot(0, self, self._own_renderer)  # While the worker reads the scan.
+        if self._unasked:
+            self._invalidate()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._rendering:
@@ -171,34 +197,32 @@ class FaceView(MapView):
         if any(view._dragging for view in self._linked):
             self._moving.start()
         else:
-            self.update()
+            self._invalidate()
+
+    def _pick(self, position: QPointF) -> None:
+        if self._is_flat or (self._rendering and self._rendering.depths is not None):
+            super()._pick(position)
+        else:
+            self._click = position
+            self._invalidate()
 
     def _invalidate(self) -> None:
-        self._rendering = None
-        self.update()
-
-    def _render(self, *, quick: bool) -> Rendering:
-        if self._rendering and (quick or self._rendering.depths is not None):
-            return self._rendering
-        if opengl.available():
-            ratio = self.devicePixelRatioF()
-            fine = max(ratio, min(2.0, (_FINE_PIXELS / self.width() / self.height()) ** 0.5))
-            self._rendering = self._own_renderer().render(
-                self.parts, self.projection(), 1.0 if quick else fine, self.style_name, quick=quick
-            )
+        """The old picture stays until the new one comes."""
+        self._unasked = True
+        if self._is_flat or not self.isVisible():
+            self.update()
+        elif opengl.available():
+            self._studio.want(self._number, self)
         else:
-            self._rendering = dotted(self.parts, self.projection())
-        self._image = captions.as_image(self._rendering.pixels, premultiplied=True)
-        self.renders += 1
-        return self._rendering
+            self.show_rendering(dotted(self.parts, self.projection()))
 
-    def _own_renderer(self) -> "Renderer":
-        if self._renderer is None:
-            from face3d_gui.scene.renderer import Renderer
+    def _flatten(self) -> None:
+        self.orbit = Orbit()
+        self._invalidate()
 
-            self._renderer = renderer = Renderer()
-            self.destroyed.connect(lambda: renderer.close())  # The shared context outlives views.
-        return self._renderer
+    def _shown_projection(self) -> Projection:
+        drawn = None if self._is_flat else self._rendering
+        return drawn.projection if drawn else self.projection()
 
     @property
     def _is_flat(self) -> bool:
@@ -215,9 +239,8 @@ class FaceView(MapView):
         if self._is_flat:
             super()._paint_content(painter)
         else:
-            self._render(quick=self._moving.isActive())
-            painter.drawImage(QRectF(self.rect()), self._image)
+            painter.drawImage(QRectF(0, 0, *self._shown_projection().size), self._image)
         if self.parts:
             captions.draw_scrims(painter, QRectF(self.rect()))
             corner = QPointF(captions.PAD + 2, self.height() - captions.PAD)
-            captions.draw_bearings(painter, corner, self.projection(), self.unit)
+            captions.draw_bearings(painter, corner, self._shown_projection(), self.unit)

@@ -22,8 +22,5 @@ class LikelihoodPlot(Plot):
         self.curve(
             steps, np.array(self.values), symbolSize=6, symbolPen=None, symbolBrush=series_colour(0)
         )
-        last = max(len(steps), 5)
-        self.plotItem.setXRange(1, last, padding=0.04)
-        ticks = range(1, last + 1, last // 8 + 1)
-        self.plotItem.getAxis("bottom").setTicks([[(step, str(step)) for step in ticks]])
+        self.count_along(1, max(len(steps), 5))
         self.plotItem.getAxis("left").setStyle(showValues=bool(self.values))

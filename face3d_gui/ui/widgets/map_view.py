@@ -79,6 +79,7 @@ class MapView(QWidget):
 
     def set_title(self, title: str, note: str = "", chip: tuple[str, str] | None = None) -> None:
         self.title, self.note, self.chip = title, note, chip
+        self.setAccessibleDescription(note)
         self.update()
 
     def set_pins(self, pins: Sequence[Pin], path: Floats | None = None) -> None:
@@ -130,9 +131,8 @@ class MapView(QWidget):
         self.hovered.emit(self.point_at(event.position()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        point = self.point_at(event.position())
-        if point is not None and event.button() == Qt.MouseButton.LeftButton:
-            self.picked.emit(point)
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._pick(event.position())
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered.emit(None)
@@ -150,6 +150,13 @@ class MapView(QWidget):
             self.picked.emit(at)
         else:
             super().keyPressEvent(event)
+
+    def _pick(self, position: QPointF) -> None:
+        if (point := self.point_at(position)) is not None:
+            self.picked.emit(point)
+
+    def _shown_projection(self) -> Projection:
+        return self.projection()
 
     def _bottom_margin(self, legend: bool) -> int:
         return 8 if not legend else 50 if self.overlay.scale else 28
@@ -175,7 +182,7 @@ class MapView(QWidget):
         painter.drawImage(target, self._fitted[1])
 
     def _paint_marks(self, painter: QPainter) -> None:
-        projection, pad = self.projection(), captions.PAD
+        projection, pad = self._shown_projection(), captions.PAD
         if self.path is not None:
             captions.draw_path(painter, projection, self.path)
         captions.draw_pins(painter, projection, self.pins)
@@ -183,7 +190,7 @@ class MapView(QWidget):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             for colour, width in (("#171d2b", 3.5), ("white", 1.5)):
                 painter.setPen(QPen(QColor(colour), width))
-                painter.drawEllipse(self.position_of(self.cursor_point), 5, 5)
+                painter.drawEllipse(QPointF(*projection.to_pixels(self.cursor_point)), 5, 5)
         captions.draw_legend(painter, self._legend_area(pad), self.overlay)
 
     def _legend_area(self, pad: int) -> QRectF:

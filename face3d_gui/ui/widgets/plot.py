@@ -5,11 +5,12 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
 from face3d_gui.ui import theme
 
 pg.setConfigOptions(antialias=True)
+_DASHES = ((), (3, 2), (1, 2), (4, 2, 1, 2))  # In the line's widths.
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]
@@ -37,8 +38,14 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def curve(self, x: Any, y: Any, series: int = 0, name: str = "", **options: Any) -> Any:
         """A line in the colour of that series. `name` is plain text, for the legend."""
-        options.setdefault("pen", pg.mkPen(series_colour(series), width=2))
+        options.setdefault("pen", series_pen(series, 2))
         return self.plotItem.plot(x, y, name=html.escape(name) or None, **options)
+
+    def count_along(self, first: int, last: int) -> None:
+        """Only whole numbers on the bottom axis."""
+        self.plotItem.setXRange(first, last, padding=0.04)
+        ticks = range(first, last + 1, last // 8 + 1)
+        self.plotItem.getAxis("bottom").setTicks([[(step, str(step)) for step in ticks]])
 
     def clicked_at(self, event: Any) -> Any:
         """Where a click of the scene fell, on the axes' scales. None outside them."""
@@ -70,3 +77,21 @@ def series_colour(index: int, alpha: int = 255) -> QColor:
     colour = QColor(series[index % len(series)])
     colour.setAlpha(alpha)
     return colour
+
+
+def series_pen(index: int, width: float, alpha: int = 255) -> QPen:
+    """Each time that the colours run out, the dash changes."""
+    dash = _DASHES[index // len(theme.palette().series) % len(_DASHES)]
+    pen: QPen = pg.mkPen(series_colour(index, alpha), width=width, dash=dash or None)
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+    return pen
+
+
+def series_sample(index: int) -> QPixmap:
+    """A piece of the line, for a key."""
+    sample = QPixmap(22, 10)
+    sample.fill(Qt.GlobalColor.transparent)
+    with QPainter(sample) as painter:
+        painter.setPen(series_pen(index, 2 if index >= len(theme.palette().series) else 4))
+        painter.drawLine(0, 5, 22, 5)
+    return sample

@@ -13,6 +13,7 @@ from PySide6.QtCore import (
     QRectF,
     QSize,
     Qt,
+    QTimer,
     Signal,
 )
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QResizeEvent
@@ -144,6 +145,10 @@ class ScanGrid(QListView):
         self.verticalScrollBar().setSingleStep(24)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        # Its room is always kept, or tiles would reflow as it comes and goes. Idle, it is unseen.
+        bar = self.verticalScrollBar()
+        bar.setEnabled(False)
+        bar.rangeChanged.connect(self._follow_range)
         modes = QListView.SelectionMode
         self.setSelectionMode(modes.ExtendedSelection if multiple else modes.SingleSelection)
         self.doubleClicked.connect(lambda index: self.opened.emit(self.scans[index.row()]))
@@ -170,7 +175,10 @@ class ScanGrid(QListView):
     def select(self, row: int) -> None:
         """A row of -1 selects nothing."""
         flag = QItemSelectionModel.SelectionFlag.ClearAndSelect
+        self.setAutoScroll(False)
         self.selectionModel().setCurrentIndex(self._model.index(row), flag)
+        self.setAutoScroll(True)
+        QTimer.singleShot(0, self, self._reveal)  # By when a new page has its size.
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Tiles widen to fill each row."""
@@ -178,6 +186,14 @@ class ScanGrid(QListView):
         width = min(room // max(1, room // self._tile), self._tile * 3 // 2)
         self.setGridSize(QSize(width, self._tile + _CAPTION))
         super().resizeEvent(event)
+
+    def _follow_range(self, least: int, most: int) -> None:
+        self.verticalScrollBar().setEnabled(most > least)
+
+    def _reveal(self) -> None:
+        selected = self.selectedIndexes()
+        if selected and not self.viewport().rect().contains(self.visualRect(selected[0])):
+            self.scrollTo(selected[0], QListView.ScrollHint.PositionAtCenter)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():

@@ -12,7 +12,8 @@ from face3d_gui.scans import Camera
 from face3d_gui.ui.session import Session
 from face3d_gui.ui.widgets import dialogs
 from face3d_gui.ui.widgets.camera_question import ask_camera
-from face3d_gui.ui.widgets.controls import Choice, button, column, row, search_box
+from face3d_gui.ui.widgets.controls import button, column, row, search_box
+from face3d_gui.ui.widgets.dataset_choice import DatasetChoice
 from face3d_gui.ui.widgets.scan_grid import ScanGrid, matches
 from face3d_gui.ui.widgets.text import Label
 from face3d_gui.workspace.entry import Entry
@@ -48,7 +49,7 @@ class ScanPicker(QWidget):
     def __init__(self, session: Session, *, multiple: bool = True, tile: int = 116) -> None:
         super().__init__()
         self._session, self._multiple = session, multiple
-        self.datasets = Choice("Data set").keep_narrow(10)
+        self.datasets = DatasetChoice(session, 10)
         self.search = search_box("Search")
         self.files = button("Files…", "folder", self._browse)
         self.grid = ScanGrid(session, tile, multiple=multiple)
@@ -56,7 +57,6 @@ class ScanPicker(QWidget):
         top = row((self.datasets, 2), (self.search, 3), self.files)
         self.setLayout(column(top, self.hint, (self.grid, 1)))
         self.setAcceptDrops(True)
-        self.datasets.chosen.connect(self.refresh)
         self.search.textChanged.connect(self.refresh)
         self.grid.opened.connect(lambda: self.chosen.emit(self.selected()))
         session.changed.connect(self._refresh_if_shown)
@@ -66,10 +66,9 @@ class ScanPicker(QWidget):
         return [scan.entry for scan in self.grid.selected()]
 
     def refresh(self) -> None:
-        contents = self._session.contents
-        self.datasets.set_options({each.id: each.name for each in contents.datasets})
-        self.datasets.setVisible(len(contents.datasets) > 1)
-        stored = contents.scans(self.datasets.value) if contents.datasets else []
+        self.datasets.refresh()
+        self.datasets.setVisible(self.datasets.count() > 1)
+        stored = self.datasets.scans
         self.grid.set_scans([scan for scan in stored if matches(scan, self.search.text())])
         empty = "No scan matches." if stored else "Nothing is imported. Choose or drop files."
         self.hint.setText(empty)
