@@ -60,5 +60,5 @@ def followed(workspace: Workspace, entry: Entry) -> Entry:
     """A saved entry, at wherever its file is now."""
     source = entry.record.source
     if not source.path.exists() and (known := datasets.known_source(workspace, entry.content)):
-        return replace(entry, record=replace(entry.record, source=replace(source, path=known.path)))
+        return entry.at(known.path)
     return entry

@@ -18,6 +18,7 @@ from face3d_gui.scans import Camera, Correction, Dataset, Record
 from face3d_gui.settings import Settings
 from face3d_gui.workspace import Workspace, datasets, forgetting, surveys
 from face3d_gui.workspace.cache import Cache
+from face3d_gui.workspace.entry import Entry
 
 _BATCH = 48
 
@@ -130,13 +131,14 @@ def relink(job: Job, workspace: Workspace, dataset_id: int, moved_to: Path) -> i
     folder = (moved_to if moved_to.is_dir() else moved_to.parent).resolve()
     common = Path(os.path.commonpath([entry.record.source.path.parent for entry in entries]))
 
-    def found(record: Record, content: str) -> Record | None:
+    def found(entry: Entry) -> Record | None:
+        record, content = entry.record, entry.content
         for path in (folder / record.name, folder / record.source.path.relative_to(common)):
             if content and hash_or_nothing(path) == content:
-                return replace(record, source=replace(record.source, path=path))
+                return entry.at(path).record
         return None
 
-    results = job.map(lambda entry: found(entry.record, entry.content), entries)
+    results = job.map(found, entries)
     records = list(filter(None, job.counting("Looking for the scans", results, len(entries))))
     if not records:
         raise InputError(f"{folder} holds none of the scans of {stored.name}")

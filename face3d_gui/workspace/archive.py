@@ -61,7 +61,7 @@ def write(file: Path | IO[bytes], parts: dict[str, Any]) -> None:
 
         def encode(value: Any) -> Any:
             if isinstance(value, Path):
-                return str(value)
+                return value.as_posix()
             if isinstance(value, np.generic):
                 return value.item()
             name = f"{len(archive.filelist)}.npy"

@@ -1,6 +1,7 @@
 """A labelled scan as the workspace knows it."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from face3d_gui.scans import Correction, Record, Source
 
@@ -19,3 +20,7 @@ class Entry:
             return source
         units = self.correction.mm_per_unit or source.correction.mm_per_unit
         return replace(source, correction=replace(self.correction, mm_per_unit=units))
+
+    def at(self, path: Path) -> "Entry":
+        source = replace(self.record.source, path=path)
+        return replace(self, record=replace(self.record, source=source))

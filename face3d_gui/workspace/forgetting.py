@@ -92,7 +92,7 @@ def _rewrite_runs(workspace: Workspace, db: Database, identity: Identity) -> Non
         (json.dumps(list(identity.names)),),
     ).fetchall():
         try:
-            scores = runs.read_scores(workspace.file("runs", file)).without(set(identity.names))
+            scores = runs.read_scores(workspace, file).without(set(identity.names))
         except archive.DamagedArchive:
             # It can't be opened, yet its bytes may still hold the name.
             db.execute("DELETE FROM trials WHERE id = ?", (trial_id,))

@@ -1,7 +1,7 @@
 """Saved evaluations. A run has one trial for each settings value, stored as it finishes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -102,15 +102,17 @@ def load_trial(workspace: Workspace, trial_id: int) -> tuple[StoredTrial, TrialS
     if row is None:
         raise InputError("That run is no longer in the workspace.")
     trial = StoredTrial(trial_id, archive.from_bytes(row[1], tuple[Result, ...]))
-    return trial, read_scores(workspace.file("runs", row[0]))
+    return trial, read_scores(workspace, row[0])
 
 
-def read_scores(file: Path) -> TrialScores:
-    return archive.load(file, "scores", TrialScores)
+def read_scores(workspace: Workspace, name: str) -> TrialScores:
+    scores = archive.load(workspace.file("runs", name), "scores", TrialScores)
+    return _with_paths(scores, workspace.root.joinpath)
 
 
 def write_scores(workspace: Workspace, scores: TrialScores) -> Path:
     """Hold the lock until the file is listed."""
+    scores = _with_paths(scores, lambda path: Path(workspace.portable(path)))
     archive.save(file := workspace.new_file("runs", ".scores"), scores=scores)
     return file
 
@@ -147,3 +149,12 @@ def add_trial(db: Database, run_id: int, file: Path, results: Sequence[Result]) 
 def remove(workspace: Workspace, run_id: int) -> None:
     with workspace.locked(), workspace.writing() as db:
         db.execute("DELETE FROM runs WHERE id = ?", (run_id,))
+
+
+def _with_paths(scores: TrialScores, change: Callable[[Path], Path]) -> TrialScores:
+    def moved(entries: Sequence[Entry]) -> tuple[Entry, ...]:
+        return tuple(entry.at(change(entry.record.source.path)) for entry in entries)
+
+    return replace(
+        scores, entries=moved(scores.entries), training=tuple(map(moved, scores.training))
+    )
