@@ -12,7 +12,7 @@ from face3d_gui.recognition.calibration import Calibration, OperatingPoint
 from face3d_gui.recognition.progress import Step
 from face3d_gui.recognition.views import BlockView, Explanation
 
-VERSION = 4  # Raised whenever a background, template or score would come out differently.
+VERSION = 5  # Raised whenever a background, template or score would come out differently.
 
 __all__ = [
     "VERSION",

@@ -83,10 +83,11 @@ def measure(
     for name in families:
         family = FAMILIES[name]
         part, seen = symmetric if family.symmetric and not sides else antisymmetric
+        share = _blocks(seen * inside[0], family, 1).T / family.size
         area = _blocks(inside[0], family, 1).T + 1e-3
         measured[name] = Regions(
             features=_features(part[family.layers], family)[None],
-            visibility=np.minimum(_blocks(seen * inside[0], family, 1).T / area / ENOUGH_SEEN, 1),
+            visibility=np.minimum(share / ENOUGH_SEEN, 1),
             departure=np.log(_blocks(departure, family, 1).T / area + 1e-3),
         )
     return measured

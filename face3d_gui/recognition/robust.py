@@ -29,7 +29,7 @@ from face3d_gui.settings import Settings
 
 SVM_WEIGHT = 10.0  # × (1 - repeatability)²: the supervector helps most on a rough sensor.
 UPPER_FACE_LIMIT = 2.5  # No score is more than about this many times the upper face's own.
-LEAST_VISIBLE = 0.15  # The mean visibility of the regions.
+LEAST_VISIBLE = 0.1  # The mean visibility of the regions.
 # What impostors' likeness is expected to spread by, and how many people that guess is worth.
 _USUAL_SPREAD, _USUAL_PEOPLE = 0.4, 10
 
