@@ -20,6 +20,7 @@ from face3d_gui.scans import read_scan
 from face3d_gui.ui import opengl
 from face3d_gui.ui.app import open_window
 from face3d_gui.ui.browser.import_preview import ImportPreview
+from face3d_gui.ui.widgets import MapView
 from face3d_gui.workspace import Workspace, datasets
 
 IMAGES = Path(__file__).parent / "images"
@@ -40,12 +41,14 @@ def settle(window):
 
 
 def save(window, name, widget=None):
-    """With a palette, which makes the file a third of the size."""
     settle(window)
     file = IMAGES / f"{name}.png"
     (widget or window).grab().save(str(file))
     picture = Image.open(file).convert("RGB")
-    picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3).save(file, optimize=True)
+    # A palette makes the file a third of the size, but would band the 3D views' backdrops.
+    if not any(view.isVisible() for view in window.findChildren(MapView)):
+        picture = picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3)
+    picture.save(file, optimize=True)
 
 
 def scan_of(window, person, number):
@@ -105,7 +108,7 @@ def mending(window):
     """A nose landmark is put on the cheek, as a slip in a manifest would."""
     session, record = window.session, scan_of(window, 10, 0).record
     nose, marks = read_scan(record.source).landmarks["nose"], record.source.pixel_marks
-    slipped = marks | {"nose": (marks["left_eye"][0] + 20, marks["mouth"][1])}
+    slipped = marks | {"nose": (marks["left_eye"][0], marks["nose"][1])}
     record = replace(record, source=replace(record.source, pixel_marks=slipped))
     datasets.update(session.workspace, 1, [record])
     session.refresh()

@@ -83,6 +83,10 @@ class _Results(Table):
             header.hideSection(column)
         self.updateGeometry()
 
+    def _sort(self) -> None:
+        super()._sort()
+        self.fit()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.fit()

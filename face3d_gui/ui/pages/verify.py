@@ -10,7 +10,7 @@ from face3d_gui.ui.pages.model_guide import guided_step
 from face3d_gui.ui.pages.page import Page
 from face3d_gui.ui.pages.verify_decision import DecisionCard
 from face3d_gui.ui.pages.verify_question import Question
-from face3d_gui.ui.session import Session, VerifyRequest
+from face3d_gui.ui.session import Session, TrainRequest, VerifyRequest
 from face3d_gui.ui.widgets import Card, EmptyState, column, entries_from_files, panel, row
 from face3d_gui.ui.widgets.comparison_view import SIDE_WIDTH, ComparisonView
 from face3d_gui.ui.widgets.controls import Action
@@ -19,6 +19,7 @@ from face3d_gui.ui.widgets.score_plot import histograms_of
 from face3d_gui.ui.widgets.table import Cell, Table
 from face3d_gui.workspace import corrections, people
 from face3d_gui.workspace.entry import Entry
+from face3d_gui.workspace.models import CODE_VERSIONS
 
 
 class VerifyPage(Page):
@@ -143,6 +144,9 @@ class VerifyPage(Page):
         self, attempt: Attempt, scan: Entry, claim: str | None, enrolled: bool
     ) -> tuple[str, Action]:
         session, name = self.session, attempt.subject or ""
+        model = session.contents.model
+        if attempt.needs_training and model and model.summary.versions != CODE_VERSIONS:
+            return "Train again", lambda: session.go("model", TrainRequest())
         if attempt.needs_training:
             return guided_step(session, real=not attempt.synthetic)
         if attempt.decision == "reject":
@@ -158,7 +162,6 @@ class VerifyPage(Page):
             return "Add this scan to theirs…", lambda: session.enrol([scan], name)
         if any(person.name == claim and not person.ready for person in session.contents.people):
             return "Add a scan of theirs…", lambda: session.enrol(name=name)
-        model = session.contents.model
         settings = model.summary.settings if model else None
         return "Inspect the scan", lambda: session.inspect(scan, settings)
 

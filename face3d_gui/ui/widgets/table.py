@@ -28,6 +28,7 @@ class _Rows(QAbstractTableModel):
         super().__init__()
         self.cells_of = cells_of
         self.titles: Sequence[str] = ()
+        self.arrows: dict[int, str] = {}  # Qt's own would widen every column, and cover its title.
         self.first_number = 0
         self.items: list[Any] = []
 
@@ -39,7 +40,7 @@ class _Rows(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole:
-            return self.titles[section]
+            return self.arrows.get(section, "") + self.titles[section]
         return self._alignment(section) if role == Role.TextAlignmentRole else None
 
     def data(self, index: Index, role: int = 0) -> Any:
@@ -156,7 +157,9 @@ class Table(QTableView):
             super().keyPressEvent(event)
 
     def _sort(self) -> None:
-        self.horizontalHeader().setSortIndicatorShown(True)
+        header = self.horizontalHeader()
+        arrow = "↑ " if header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else "↓ "
+        self._rows.arrows = {header.sortIndicatorSection(): arrow}
         self.set_items(self.items, self.current)
 
     def _open(self) -> None:
