@@ -21,6 +21,7 @@ from face3d_gui.workspace.datasets import StoredDataset, StoredScan
 from face3d_gui.workspace.entry import Entry
 from face3d_gui.workspace.models import StoredModel
 from face3d_gui.workspace.people import Listed
+from face3d_gui.workspace.workspace import DATABASE
 
 _POLL = 1000  # ms between looks at the revision, which another program may have raised.
 
@@ -66,6 +67,7 @@ class Contents:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self.state = workspace, workspace.state()
+        self.damage = ""  # Known once `model` has been asked for.
         self._scans: dict[int, list[StoredScan]] = {}
 
     @cached_property
@@ -78,7 +80,11 @@ class Contents:
 
     @cached_property
     def model(self) -> StoredModel | None:
-        return models.current(self._workspace)
+        try:
+            return models.current(self._workspace)
+        except InputError:  # The rest of the workspace can still be looked at.
+            self.damage = f"The model's record in {self._workspace.root / DATABASE} can't be read."
+            return None
 
     def scans(self, dataset_id: int) -> list[StoredScan]:
         if dataset_id not in self._scans:

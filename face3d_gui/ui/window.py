@@ -66,6 +66,8 @@ class MainWindow(QMainWindow):
         self.rail.set_page(name)
         self._stack.setCurrentWidget(page)
         page.catch_up()
+        if not (contents := self.session.contents).model and contents.damage:
+            page.banner.say(contents.damage, "bad")
         if request is not None:
             page.open(request)
 
@@ -82,7 +84,8 @@ class MainWindow(QMainWindow):
         self._stack.setFocus()  # Or the rail's first button would start out with a focus ring.
 
     def _say(self, text: str, tone: str) -> None:
-        if tone in ("bad", "warning"):
-            self.current_page.banner.say(text, tone)
+        # It mustn't make the page: an error there would be said here again, without end.
+        if tone in ("bad", "warning") and (page := self._pages.get(self.session.page)):
+            page.banner.say(text, tone)
         else:
             self.job_bar.say(text, tone)

@@ -16,7 +16,7 @@ from face3d_gui.ui.rail import PAGES
 from face3d_gui.ui.widgets import SettingsForm, dialogs
 from face3d_gui.workspace import Workspace, datasets
 from tests import jobs
-from tests.ui.clicking import beyond_the_keyboard, click
+from tests.ui.clicking import beyond_the_keyboard, click, go
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="these are about X and its libraries")
 
@@ -121,6 +121,14 @@ def test_another_programs_change_shows_by_itself(qtbot, make_window, trained):
     assert page.sheet.isVisible()
     datasets.remove(trained, 1)
     qtbot.waitUntil(page.welcome.isVisible, timeout=10_000)
+
+
+def test_a_damaged_record_of_the_model_is_named_on_every_page(make_window, trained):
+    with trained.writing() as db:
+        db.execute("UPDATE model SET summary = x'00'")
+    window = make_window(trained)
+    for name in PAGES:
+        assert str(trained.root) in go(window, name).banner.label.text()
 
 
 def test_backup_restore_and_recent(make_window, trained, settle, tmp_path, monkeypatch):

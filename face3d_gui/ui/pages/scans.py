@@ -172,7 +172,8 @@ class ScansPage(Page):
             self.subtitle.setText(" of ".join(size) if size and not busy else "")
         elif entry:
             self.show_body(self.inspector if mode == "inspector" else self.localizers)
-            words = entry.record.subject, entry.record.name, self.inspection.run and "as in the run"
+            origin = "as in the run" if self.inspection.run else ""
+            words = entry.record.subject, entry.record.name, origin
             self.subtitle.setText("  ·  ".join(filter(None, words)))
         self.back.setVisible(bool(self._back_to) and mode != "sheet")
         self.synthetic.setVisible(bool(dataset and dataset.synthetic and mode == "sheet"))
