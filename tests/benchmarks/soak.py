@@ -90,7 +90,7 @@ def growth(values):
     """Over the run after warming up: the trend, and the least that it can be at 99% confidence.
 
     A leak raises the floor, so each stretch counts by its minimum. The median of their slopes is
-    moved neither by peaks nor by one step of the allocator.
+    not moved by peaks, and seldom by a single step of the allocator.
     """
     from scipy.stats import theilslopes
 
