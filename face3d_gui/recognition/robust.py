@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from face3d_gui.arrays import Floats, Ints, Mask
@@ -32,6 +33,7 @@ UPPER_FACE_LIMIT = 2.5  # No score is more than about this many times the upper 
 LEAST_VISIBLE = 0.1  # The mean visibility of the regions.
 # What impostors' likeness is expected to spread by, and how many people that guess is worth.
 _USUAL_SPREAD, _USUAL_PEOPLE = 0.4, 10
+_SOFTENING = 4.5  # mm, half the step between the smallest regions.
 
 
 class _Rows(NamedTuple):
@@ -192,4 +194,16 @@ def contributions(
     areas *= np.isfinite(face.depth)
     image = np.tensordot(terms / areas.sum(axis=(1, 2), dtype=np.float64), areas, 1)
     blocks, bias = gmm.contributions(background.gmm, client.linear[0], face)
-    return image + _svm_weight(model) * blocks, _svm_weight(model) * bias
+    return _softened(image, face) + _svm_weight(model) * blocks, _svm_weight(model) * bias
+
+
+def _softened(image: Floats, face: Face) -> Floats:
+    """Overlapping squares make a plaid. This blurs it within the face, and keeps the sum."""
+    inside = np.isfinite(face.depth).astype(float)
+
+    def blurred(values: Floats) -> Floats:
+        return cv2.GaussianBlur(
+            values, (0, 0), _SOFTENING / face.pitch, borderType=cv2.BORDER_CONSTANT
+        )
+
+    return inside * blurred(image / np.maximum(blurred(inside), 1e-9))
