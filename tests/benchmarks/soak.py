@@ -17,6 +17,7 @@ from face3d_gui import engine
 from face3d_gui.settings import Settings
 from face3d_gui.synthetic import write_population
 from face3d_gui.workspace import Workspace, datasets
+from tests.benchmarks.window import wait_until
 
 SCANS_EACH, ENROLLED = 5, 4
 STRETCHES, WARMING = 20, 4  # Caches fill during the first few stretches of the run.
@@ -49,7 +50,6 @@ def usage(app, workers):
 
 def soak(workspace, probes):
     # Here, because the workers import this module again.
-    from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
 
     from face3d_gui.ui import opengl, theme
@@ -65,9 +65,7 @@ def soak(workspace, probes):
     workers = {"worker": session.jobs.quick, "drawing": opengl.studio().worker}
 
     def settle():
-        QTest.qWait(5)
-        while session.jobs.tasks or opengl.studio().busy:
-            QTest.qWait(5)
+        wait_until(lambda: not (session.jobs.tasks or opengl.studio().busy))
         window.repaint()
 
     try:
