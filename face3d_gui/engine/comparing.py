@@ -85,18 +85,24 @@ def list_errors(
     return accepts, rejects
 
 
+def model_of_trial(
+    job: Job, workspace: Workspace, trial: runs.StoredTrial, saved: runs.TrialScores, probe: int
+) -> Model:
+    """The model that scored this probe: from the cache, or learnt again."""
+    if saved.training:
+        training = [followed(workspace, entry) for entry in saved.training[saved.groups[probe]]]
+        return model_for(job, Cache(workspace), training, trial.results[0].settings)[0]
+    if (stored := models.current(workspace)) and stored.summary.trained == saved.deployed:
+        return deployed(stored)
+    raise InputError("The model that this run measured has been replaced. Run it again.")
+
+
 def compare_pair(job: Job, workspace: Workspace, trial_id: int, pair: Pair) -> Comparison:
     """Score a pair again with the trial's model, and with the corrections as they are now."""
     job.progress("Comparing the pair")
     trial, saved = runs.load_trial(workspace, trial_id)
     cache, settings = Cache(workspace), trial.results[0].settings
-    if saved.training:
-        training = [followed(workspace, e) for e in saved.training[saved.groups[pair.probe]]]
-        model, _ = model_for(job, cache, training, settings)
-    elif (stored := models.current(workspace)) and stored.summary.trained == saved.deployed:
-        model = deployed(stored)
-    else:
-        raise InputError("The model that this run measured has been replaced. Run it again.")
+    model = model_of_trial(job, workspace, trial, saved, pair.probe)
     corrections = all_corrections(workspace)
     entries = [
         replace(followed(workspace, entry), correction=corrections.get(entry.content))

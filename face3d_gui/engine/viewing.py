@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from face3d_gui.arrays import Floats
-from face3d_gui.engine.entries import ScanFile, entry_of, followed
-from face3d_gui.engine.evaluating import model_for
+from face3d_gui.engine.comparing import model_of_trial
+from face3d_gui.engine.entries import ScanFile, entry_of
 from face3d_gui.engine.heavy import localize, methods, represent
 from face3d_gui.engine.inspecting import Finding, locator_for
 from face3d_gui.engine.job import Job
@@ -24,7 +24,6 @@ from face3d_gui.recognition import BlockView
 from face3d_gui.scans import Scan, read_scan
 from face3d_gui.settings import Settings
 from face3d_gui.workspace import Workspace, models, runs
-from face3d_gui.workspace.cache import Cache
 from face3d_gui.workspace.entry import Entry
 
 MESH_SUFFIXES = (".ply", ".obj", ".stl")
@@ -77,10 +76,7 @@ class InRun:
 
 def model_of_run(job: Job, workspace: Workspace, run: InRun) -> Describer:
     trial, saved = runs.load_trial(workspace, run.trial_id)
-    if not saved.training:
-        return deployed(models.required(workspace)).describer
-    training = [followed(workspace, entry) for entry in saved.training[saved.groups[run.probe]]]
-    return model_for(job, Cache(workspace), training, trial.results[0].settings)[0].describer
+    return model_of_trial(job, workspace, trial, saved, run.probe).describer
 
 
 def reference_face(

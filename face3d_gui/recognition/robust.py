@@ -33,7 +33,7 @@ UPPER_FACE_LIMIT = 2.5  # No score is more than about this many times the upper 
 LEAST_VISIBLE = 0.1  # The mean visibility of the regions.
 # What impostors' likeness is expected to spread by, and how many people that guess is worth.
 _USUAL_SPREAD, _USUAL_PEOPLE = 0.4, 10
-_SOFTENING = 4.5  # mm, half the step between the smallest regions.
+_SOFTENING = 6.0  # mm, half the step between the smallest regions.
 
 
 class _Rows(NamedTuple):
@@ -202,8 +202,7 @@ def _softened(image: Floats, face: Face) -> Floats:
     inside = np.isfinite(face.depth).astype(float)
 
     def blurred(values: Floats) -> Floats:
-        return cv2.GaussianBlur(
-            values, (0, 0), _SOFTENING / face.pitch, borderType=cv2.BORDER_CONSTANT
-        )
+        spread = _SOFTENING / face.pitch
+        return np.asarray(cv2.GaussianBlur(values, (0, 0), spread, borderType=cv2.BORDER_CONSTANT))
 
-    return inside * blurred(image / np.maximum(blurred(inside), 1e-9))
+    return np.asarray(inside * blurred(image / np.maximum(blurred(inside), 1e-9)))

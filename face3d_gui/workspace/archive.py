@@ -50,8 +50,11 @@ def to_bytes(value: Any) -> bytes:
     return buffer.getvalue()
 
 
-def from_bytes(data: bytes, kind: type[Value]) -> Value:
-    return load(BytesIO(data), "value", kind)
+def from_bytes(data: bytes, kind: type[Value], held_in: Path) -> Value:
+    try:
+        return load(BytesIO(data), "value", kind)
+    except DamagedArchive as error:
+        raise DamagedArchive(f"{held_in}: a record in it is damaged ({error.__cause__})") from error
 
 
 def write(file: Path | IO[bytes], parts: dict[str, Any]) -> None:

@@ -99,7 +99,7 @@ def _rewrite_runs(workspace: Workspace, db: Database, identity: Identity) -> Non
             continue
         results = tuple(
             replace(result, notes=tuple(dict.fromkeys((*result.notes, note))))
-            for result in archive.from_bytes(data, tuple[Result, ...])
+            for result in archive.from_bytes(data, tuple[Result, ...], workspace.database)
         )
         db.execute(
             "UPDATE trials SET file = ?, results = ? WHERE id = ?",

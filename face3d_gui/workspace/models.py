@@ -87,7 +87,7 @@ def current_in(workspace: Workspace, db: Database) -> StoredModel | None:
         return None
     return StoredModel(
         workspace.file("models", row[0]),
-        archive.from_bytes(row[1], Summary),
+        archive.from_bytes(row[1], Summary, workspace.database),
         count_changed(db, "SELECT * FROM training_scans"),
     )
 

@@ -93,7 +93,10 @@ def all_runs(workspace: Workspace) -> list[StoredRun]:
 def trials_of(workspace: Workspace, run_id: int) -> list[StoredTrial]:
     with workspace.reading() as db:
         rows = db.execute("SELECT id, results FROM trials WHERE run = ? ORDER BY id", (run_id,))
-        return [StoredTrial(id, archive.from_bytes(data, tuple[Result, ...])) for id, data in rows]
+        return [
+            StoredTrial(id, archive.from_bytes(data, tuple[Result, ...], workspace.database))
+            for id, data in rows
+        ]
 
 
 def load_trial(workspace: Workspace, trial_id: int) -> tuple[StoredTrial, TrialScores]:
@@ -101,7 +104,9 @@ def load_trial(workspace: Workspace, trial_id: int) -> tuple[StoredTrial, TrialS
         row = db.execute("SELECT file, results FROM trials WHERE id = ?", (trial_id,)).fetchone()
     if row is None:
         raise InputError("That run is no longer in the workspace.")
-    trial = StoredTrial(trial_id, archive.from_bytes(row[1], tuple[Result, ...]))
+    trial = StoredTrial(
+        trial_id, archive.from_bytes(row[1], tuple[Result, ...], workspace.database)
+    )
     return trial, read_scores(workspace, row[0])
 
 
