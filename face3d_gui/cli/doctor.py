@@ -32,7 +32,8 @@ _LIBRARIES = (
 def doctor(arguments: Namespace) -> int:
     """Check the system's libraries, OpenGL, and a trial job"""
     say(
-        f"face3d {__version__}, Python {platform.python_version()}, {platform.platform()}, {cores()} cores"
+        f"face3d {__version__}, Python {platform.python_version()}, "
+        f"{platform.platform()}, {cores()} cores"
     )
     say(", ".join(f"{name} {metadata.version(name)}" for name in _LIBRARIES))
     say(f"Error log: {log_file()}")
