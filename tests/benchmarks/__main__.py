@@ -30,7 +30,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1, help="of the simulated corpora")
     parser.add_argument("--corpora", type=Path, help="keep the corpora here, for the next run")
     arguments = parser.parse_args()
-    blas = next(info for info in threadpool_info() if info["user_api"] == "blas")
+    blas = next(info for info in threadpool_info() if "numpy" in info["filepath"])
     print(
         f"{platform.machine()}, {cores()} cores, {blas['internal_api']} {blas.get('architecture')}"
     )

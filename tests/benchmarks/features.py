@@ -1,5 +1,7 @@
 """Each feature, through the window's worker and through the command line."""
 
+import queue
+import time
 from functools import partial
 
 import numpy as np
@@ -7,7 +9,7 @@ import trimesh
 from PIL import Image
 
 from face3d_gui import engine
-from face3d_gui.engine.worker import Worker
+from face3d_gui.engine.worker import Done, Failed, Stopped, Worker
 from face3d_gui.scans import read_dataset, read_scan, source_for
 from face3d_gui.settings import LOCALIZATIONS, Settings
 from face3d_gui.workspace import Workspace, datasets, people, runs
@@ -26,6 +28,7 @@ def run(bench):
         localizers(bench, worker)
         for size in ("tiny", "small"):
             workspace, scan = main_job(bench, worker, size)
+        cancelling(bench, worker)
         large_gallery(worker, workspace, scan)
     finally:
         worker.close()
@@ -120,6 +123,29 @@ def main_job(bench, worker, size):
     exports = ("--scores", out, "--report", out / "a.html")
     both(f"Export {size} scores and report", seconds, "evaluate", corpus, *there, *exports)
     return workspace, second
+
+
+def cancelling(bench, worker):
+    """From asking to the job's end, at seeded moments of each long job."""
+    rng, corpus, waits = np.random.default_rng(0), bench.corpus("small"), []
+    for _ in range(3):
+        workspace = Workspace.open(bench.folder())
+        engine.register(engine.Job(), workspace, [corpus])
+        jobs = (
+            (engine.survey, 1),
+            (engine.train, datasets.records_of(workspace, 1)),
+            (engine.evaluate, 1),
+        )
+        for job, argument in jobs:
+            events = queue.Queue()
+            ticket = worker.submit(job, workspace, argument, on_event=events.put)
+            time.sleep(rng.uniform(0.2, 4))
+            began = time.perf_counter()
+            ticket.cancel()
+            while not isinstance(event := events.get(), Done | Failed | Stopped):
+                pass
+            waits += [time.perf_counter() - began] * isinstance(event, Stopped)
+    print(f"Cancel: at most {max(waits):.2f} s, of {len(waits)} jobs")
 
 
 def large_gallery(worker, workspace, scan):
