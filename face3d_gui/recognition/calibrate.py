@@ -138,7 +138,7 @@ def summarize(single: Trials, pooled: Trials) -> Calibration:
         _exceeded_by(impostor, weights, errors / pairs),
         _exceeded_by(*_impostors(pooled)[:2], errors / pairs),
     )
-    common, rare = _exceeded_by(impostor, weights, np.array([0.05, 0.05 / np.e**2]))
+    common, rare = _exceeded_by(impostor, weights, np.array([0.05, 0.05 / np.exp(2)]))
     genuine = _quantiles(single.scores[single.claimed == single.scanned])
     return Calibration(
         subjects=len(np.unique(single.scanned)),
